@@ -1,0 +1,54 @@
+//! Node names and their canonical order.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// Distinct names in canonical order: plain whole numbers by value, then all else by its bytes.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Names(Arc<[String]>);
+
+/// Whether `name` is a whole number as a program would print it, so `7` but not `007`.
+pub(crate) fn is_plain_number(name: &str) -> bool {
+    !name.is_empty()
+        && name.bytes().all(|b| b.is_ascii_digit())
+        && (name.len() == 1 || !name.starts_with('0'))
+}
+
+impl Names {
+    /// Sorts `names` and drops repeats.
+    pub fn new(mut names: Vec<String>) -> Self {
+        names.sort_unstable_by(|a, b| Self::order(a).cmp(&Self::order(b)));
+        names.dedup();
+        Self(names.into())
+    }
+
+    /// The names `0` to `count - 1`.
+    pub fn numbered(count: usize) -> Self {
+        Self((0..count).map(|node| node.to_string()).collect())
+    }
+
+    /// The key that sorts names canonically.
+    pub fn order(name: &str) -> (usize, &str) {
+        (if is_plain_number(name) { name.len() } else { usize::MAX }, name)
+    }
+
+    /// The position of `name`.
+    pub fn find(&self, name: &str) -> Option<u32> {
+        let key = Self::order(name);
+        self.0.binary_search_by(|other| Self::order(other).cmp(&key)).ok().map(|node| node as u32)
+    }
+
+    pub(crate) fn from_sorted(names: Vec<String>) -> Self {
+        Self(names.into())
+    }
+}
+
+impl Deref for Names {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.0
+    }
+}

@@ -1,0 +1,96 @@
+//! Which columns of a table hold an edge's ends and its weight.
+
+use itertools::Itertools;
+
+use super::Options;
+
+const SOURCES: &[&str] = &["source", "src", "from", "start", "head", "origin", "node1", "nodea", "id1", "u"];
+const TARGETS: &[&str] =
+    &["target", "dst", "dest", "destination", "tgt", "to", "end", "tail", "node2", "nodeb", "id2", "v"];
+const WEIGHTS: &[&str] = &["weight", "weights", "edgeweight", "w", "wt", "strength", "value"];
+
+/// The positions of an edge table's columns.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct EdgeColumns {
+    /// Where edges start.
+    pub source: usize,
+    /// Where edges end.
+    pub target: usize,
+    /// The weights, if any are used.
+    pub weight: Option<usize>,
+}
+
+/// `From Node_ID` as `fromnodeid`.
+pub(super) fn simplified(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The column with the first of `words` as its name, alone or followed by `id`, `node` or `name`.
+fn find(header: &[impl AsRef<str>], words: &[&str]) -> Option<usize> {
+    let endings = ["", "id", "node", "nodeid", "name"];
+    let mut names = words.iter().cartesian_product(endings).map(|(word, ending)| format!("{word}{ending}"));
+    names.find_map(|name| header.iter().position(|column| simplified(column.as_ref()) == name))
+}
+
+impl EdgeColumns {
+    /// Whether `row` names both ends of an edge. `u v` is as likely to be an edge.
+    pub(super) fn are_named_in(row: &[String]) -> bool {
+        find(row, SOURCES).is_some_and(|source| row[source].len() > 1) && find(row, TARGETS).is_some()
+    }
+
+    /// Finds the columns by name. Unless both ends are named, they are the first other columns.
+    pub fn named(header: &[impl AsRef<str>], options: &Options) -> Result<Self, String> {
+        let weight = weight_column(header, options)?;
+        let free =
+            (0..header.len()).filter(|&column| Some(column) != weight && !header[column].as_ref().is_empty());
+        let ends = match find(header, SOURCES).zip(find(header, TARGETS)) {
+            Some(ends) => Some(ends),
+            None => free.take(2).collect_tuple(),
+        };
+        let (source, target) = ends.ok_or("an edge needs two columns; name them `source` and `target`")?;
+        Ok(Self { source, target, weight })
+    }
+}
+
+/// The column or attribute among `names` that holds the weights.
+pub(super) fn weight_column(names: &[impl AsRef<str>], options: &Options) -> Result<Option<usize>, String> {
+    let named = |wanted: &str| names.iter().position(|name| simplified(name.as_ref()) == simplified(wanted));
+    if options.unweighted {
+        return Ok(None);
+    }
+    if let Some(wanted) = &options.weight_column {
+        let numbered =
+            wanted.parse().ok().filter(|number| (1..=names.len()).contains(number)).map(|n: usize| n - 1);
+        let all = names.iter().map(AsRef::as_ref).join(", ");
+        return named(wanted)
+            .or(numbered)
+            .map(Some)
+            .ok_or(format!("there is no column `{wanted}`, only: {all}"));
+    }
+    let like_weight = |name: String| WEIGHTS.contains(&name.as_str()) || name.starts_with("weight");
+    let likely = names.iter().positions(|name| like_weight(simplified(name.as_ref()))).collect_vec();
+    match likely[..] {
+        [a, b, ..] if named("weight").is_none() => Err(format!(
+            "both `{}` and `{}` could be the weight; choose with --weight-column, or pass --unweighted",
+            names[a].as_ref(),
+            names[b].as_ref()
+        )),
+        _ => Ok(named("weight").or(likely.first().copied())),
+    }
+}
+
+/// Checks a weight: zero, or a positive number that single precision can add up.
+pub fn weight(value: f64) -> Result<f32, String> {
+    if value == 0.0 || (1e-30..=1e30).contains(&value) {
+        return Ok(value as f32);
+    }
+    Err(format!("the weight {value:?} is not 0 or a number from 1e-30 to 1e30; --unweighted ignores weights"))
+}
+
+/// Reads and checks a weight.
+pub(super) fn parse_weight(text: &str) -> Result<f32, String> {
+    let value = text
+        .parse()
+        .map_err(|_| format!("the weight {text:?} is not a number; --unweighted ignores weights"));
+    weight(value?)
+}

@@ -1,0 +1,41 @@
+//! Draws from fixed discrete distributions in constant time (Walker 1977; Vose 1991).
+
+use rand::RngCore;
+
+use crate::Stream;
+
+/// One cell of an alias table. Tables are plain slices, so many can share one allocation.
+#[derive(Debug, Clone, Copy)]
+pub struct Alias {
+    keep_below: u32,
+    other: u32,
+}
+
+impl Alias {
+    /// The table for non-negative `weights`. If all are zero it is uniform.
+    pub fn table(weights: impl Iterator<Item = f64>) -> Vec<Self> {
+        let mut mass: Vec<f64> = weights.collect();
+        let mean = mass.iter().sum::<f64>() / mass.len() as f64;
+        let cells = 0..mass.len() as u32;
+        let mut table: Vec<_> = cells.clone().map(|other| Self { keep_below: u32::MAX, other }).collect();
+        let (mut light, mut heavy): (Vec<u32>, Vec<u32>) = cells.partition(|&i| mass[i as usize] < mean);
+        while let (Some(small), Some(&large)) = (light.pop(), heavy.last()) {
+            let own = mass[small as usize];
+            table[small as usize] = Self { keep_below: (own / mean * 2f64.powi(32)) as u32, other: large };
+            mass[large as usize] -= mean - own;
+            if mass[large as usize] < mean {
+                light.extend(heavy.pop());
+            }
+        }
+        table
+    }
+
+    /// An index drawn from `table`.
+    #[inline(always)]
+    pub fn draw(table: &[Self], stream: &mut Stream) -> usize {
+        let bits = stream.next_u64();
+        let index = (((bits >> 32) * table.len() as u64) >> 32) as usize;
+        let cell = table[index];
+        std::hint::select_unpredictable((bits as u32) < cell.keep_below, index, cell.other as usize)
+    }
+}

@@ -1,0 +1,114 @@
+//! Linear algebra on tall matrices, in parallel over fixed blocks of rows.
+
+use bytemuck::cast_slice;
+use nalgebra::DMatrix;
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, s};
+use rayon::prelude::*;
+
+use crate::kernel::{Coefficients, combine};
+use crate::{LANES, Lanes, Rows, vectorised};
+
+/// Rows of the right factor that one pass of a product keeps in the nearest caches.
+const DEPTH: usize = 64;
+const ROWS_PER_TASK: usize = 512;
+
+/// `a * b`.
+pub fn product(a: &Rows, b: &Rows) -> Rows {
+    let mut out = Rows::zeros(a.count(), b.dim());
+    let (sources, stride, width) = (b.iter().collect::<Vec<_>>(), a.width() * LANES, b.width());
+    let tasks = out.lanes_mut().par_chunks_mut(width * DEPTH).zip(a.lanes().par_chunks(a.width() * DEPTH));
+    tasks.for_each(|(out, a)| {
+        for (pass, sources) in sources.chunks(2 * DEPTH).enumerate() {
+            let by = Coefficients::rows(&cast_slice(a)[pass * 2 * DEPTH..], out.len() / width, stride);
+            vectorised!(simd => combine::<_, true>(simd, by, sources, out, width));
+        }
+    });
+    out
+}
+
+/// `a' * b`, for matrices with the same number of rows. Blocks are summed in double precision.
+pub fn inner(a: &Rows, b: &Rows) -> Array2<f64> {
+    let block = |first: usize| {
+        let mut sum = Rows::zeros(a.dim(), b.dim());
+        for start in (first..a.count().min(first + ROWS_PER_TASK)).step_by(DEPTH) {
+            let sources: Vec<&[Lanes]> = (start..a.count().min(start + DEPTH)).map(|i| b.row(i)).collect();
+            let by = Coefficients::columns(
+                cast_slice(&a.lanes()[start * a.width()..]),
+                a.dim(),
+                a.width() * LANES,
+            );
+            vectorised!(simd => combine::<_, true>(simd, by, &sources, sum.lanes_mut(), b.width()));
+        }
+        sum
+    };
+    let mut total = Array2::zeros((a.dim(), b.dim()));
+    let starts: Vec<usize> = (0..a.count()).step_by(ROWS_PER_TASK).collect();
+    for wave in starts.chunks(32) {
+        for sum in wave.par_iter().map(|&first| block(first)).collect::<Vec<_>>() {
+            total.zip_mut_with(&sum.view(), |total, &part| *total += f64::from(part));
+        }
+    }
+    total
+}
+
+/// `a * b` for a small `b` in double precision.
+pub fn transform(a: &Rows, b: ArrayView2<f64>) -> Rows {
+    product(a, &Rows::from_array(b.mapv(|x| x as f32).view()))
+}
+
+fn to_nalgebra(matrix: &Array2<f64>) -> DMatrix<f64> {
+    DMatrix::from_fn(matrix.nrows(), matrix.ncols(), |i, j| 0.5 * (matrix[(i, j)] + matrix[(j, i)]))
+}
+
+/// The eigenvalues of a symmetric matrix from the largest down, and its eigenvectors as columns.
+pub fn eigen(matrix: &Array2<f64>) -> (Array1<f64>, Array2<f64>) {
+    let solved = to_nalgebra(matrix).symmetric_eigen();
+    let mut order: Vec<usize> = (0..matrix.nrows()).collect();
+    order.sort_by(|&a, &b| solved.eigenvalues[b].total_cmp(&solved.eigenvalues[a]));
+    let vectors = Array2::from_shape_fn(matrix.dim(), |(i, j)| solved.eigenvectors[(i, order[j])]);
+    (order.iter().map(|&j| solved.eigenvalues[j]).collect(), vectors)
+}
+
+/// An upper triangular `W` with `W' * gram * W = I`, for a positive semi-definite `gram`.
+/// The diagonal is raised just enough for rounding not to make the matrix indefinite.
+pub fn whitening(gram: &Array2<f64>) -> Array2<f64> {
+    let size = gram.nrows();
+    let factor = (0..12).find_map(|attempt| {
+        let mut raised = to_nalgebra(gram);
+        (0..size).for_each(|i| raised[(i, i)] += 1e-7 * 10f64.powi(attempt) * gram[(i, i)] + 1e-30);
+        raised.cholesky()?.l().solve_lower_triangular(&DMatrix::identity(size, size))
+    });
+    let inverse = factor.expect("a finite Gram matrix with a dominant diagonal is positive definite");
+    Array2::from_shape_fn((size, size), |(i, j)| inverse[(j, i)])
+}
+
+/// A basis of the column space of `a`, orthonormal as far as one Cholesky pass can make it.
+pub fn orthonormalised(a: &Rows) -> Rows {
+    transform(a, whitening(&inner(a, a)).view())
+}
+
+/// Subtracts each column's mean.
+pub fn centre(mut matrix: ArrayViewMut2<f32>) {
+    let mut sums = Array1::<f64>::zeros(matrix.ncols());
+    matrix.rows().into_iter().for_each(|row| sums.zip_mut_with(&row, |sum, &x| *sum += f64::from(x)));
+    let count = matrix.nrows() as f64;
+    matrix -= &sums.mapv(|sum| (sum / count) as f32);
+}
+
+/// The centred rows of `a` on their first `dim` principal axes.
+pub fn principal_components(a: ArrayView2<f32>, dim: usize) -> Array2<f32> {
+    let mut centred = Rows::from_array(a);
+    centre(centred.view_mut());
+    let (_, axes) = eigen(&inner(&centred, &centred));
+    transform(&centred, axes.slice(s![.., ..dim.min(a.ncols())])).into_array()
+}
+
+/// Scales every row that isn't zero to the given length.
+pub fn set_row_lengths(mut matrix: ArrayViewMut2<f32>, length: f32) {
+    matrix.axis_iter_mut(Axis(0)).into_par_iter().for_each(|mut row| {
+        let norm = row.dot(&row).sqrt();
+        if norm > 1e-15 {
+            row *= length / norm;
+        }
+    });
+}

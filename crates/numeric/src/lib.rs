@@ -1,0 +1,24 @@
+//! What the algorithm crates share: seeded streams, vector kernels, linear algebra and checks.
+//!
+//! Every sum here has a fixed order, so no result depends on the number of threads.
+
+mod alias;
+pub mod check;
+pub mod dense;
+pub mod kernel;
+mod prefetch;
+mod ragged;
+mod rows;
+mod seed;
+mod sparse;
+
+pub use alias::Alias;
+pub use check::{Error, Result};
+pub use prefetch::prefetch;
+pub use ragged::Ragged;
+pub use rows::{LANES, Lanes, Rows};
+pub use seed::{Seed, Stream, below, unit};
+pub use sparse::Sparse;
+
+/// A hash of this crate's source.
+pub const SOURCE_HASH: &str = tne_fingerprint::source_hash!("src");

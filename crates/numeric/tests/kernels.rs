@@ -1,0 +1,85 @@
+//! The kernels against scalar code and closed forms.
+
+use bytemuck::cast_slice;
+use ndarray::{Array2, array};
+use tne_numeric::kernel::{self, Coefficients, Level, dispatch};
+use tne_numeric::{Alias, LANES, Lanes, Ragged, Rows, Seed, Sparse, dense, vectorised};
+
+fn random(rows: usize, dim: usize) -> Rows {
+    Rows::uniform(rows, dim, 1.0, Seed::new((rows * 1000 + dim) as u64))
+}
+
+fn assert_close(actual: &Array2<f32>, expected: &Array2<f32>) {
+    assert_eq!(actual.dim(), expected.dim());
+    assert!((actual - expected).iter().all(|x| x.abs() < 1e-3), "{actual} is not {expected}");
+}
+
+fn tiles(level: Level, left: &Rows, right: &Rows) -> (Vec<f32>, Rows) {
+    let (a, b): (Vec<_>, Vec<_>) = (left.iter().collect(), right.iter().collect());
+    let stride = b.len().next_multiple_of(kernel::COLUMNS);
+    let (mut dots, mut sums) = (vec![0.0; a.len() * stride], Rows::zeros(a.len(), left.dim()));
+    dispatch!(level, simd => {
+        kernel::dots(simd, &a, &b, &mut dots);
+        let by = Coefficients::rows(&dots, a.len(), stride);
+        kernel::combine::<_, false>(simd, by, &b, sums.lanes_mut(), left.width());
+    });
+    (dots, sums)
+}
+
+#[test]
+fn tiles_match_scalar_products_at_awkward_sizes() {
+    for (rows, columns, dim) in [(1, 1, 1), (2, 5, 15), (3, 4, 17), (7, 9, 80), (10, 13, 100), (5, 3, 257)] {
+        let (left, right) = (random(rows, dim), random(columns, dim));
+        let (dots, sums) = tiles(Level::new(), &left, &right);
+        let expected = left.view().dot(&right.view().t());
+        let stride = dots.len() / rows;
+        assert_close(&Array2::from_shape_fn((rows, columns), |(i, j)| dots[i * stride + j]), &expected);
+        assert_close(&sums.into_array(), &expected.dot(&right.view()));
+    }
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn avx2_gives_the_same_bits_as_the_best_instruction_set() {
+    let Some(avx2) = Level::new().as_avx2() else { return };
+    let (left, right) = (random(7, 150), random(9, 150));
+    assert_eq!(tiles(Level::Avx2(avx2), &left, &right), tiles(Level::new(), &left, &right));
+}
+
+#[test]
+fn exp_matches_the_standard_library() {
+    for step in -590..590 {
+        let x = step as f32 / 10.0;
+        let lanes =
+            [vectorised!(simd => kernel::store(kernel::exp(simd, kernel::load(simd, &Lanes([x; LANES])))))];
+        assert!((cast_slice::<_, f32>(&lanes)[3] / x.exp() - 1.0).abs() < 2e-6, "exp({x})");
+    }
+}
+
+#[test]
+fn tall_products_match_ndarray() {
+    let (a, b, c) = (random(700, 150), random(150, 19), random(700, 33));
+    assert_close(&dense::product(&a, &b).into_array(), &a.view().dot(&b.view()));
+    assert_close(&dense::inner(&a, &c).mapv(|x| x as f32), &a.view().t().dot(&c.view()));
+    let basis = dense::orthonormalised(&c);
+    assert_close(&dense::inner(&basis, &basis).mapv(|x| x as f32), &Array2::eye(33));
+}
+
+#[test]
+fn sparse_products_match_dense_ones() {
+    let sparse = Sparse(Ragged::from_iter([vec![(1, 2.0)], vec![], vec![(0, -1.0), (2, 0.5)]]));
+    let full = array![[0.0, 2.0, 0.0], [0.0, 0.0, 0.0], [-1.0, 0.0, 0.5]];
+    let x = random(3, 101);
+    assert_close(&sparse.times(&x).into_array(), &full.dot(&x.view()));
+    assert_close(&sparse.transposed(3).times(&x).into_array(), &full.t().dot(&x.view()));
+}
+
+#[test]
+fn alias_tables_draw_in_proportion() {
+    let weights = [0.0, 1.0, 5.0, 0.5, 3.5];
+    let (table, mut stream) = (Alias::table(weights.into_iter()), Seed::new(1).stream(0));
+    let mut counts = [0.0; 5];
+    (0..200_000).for_each(|_| counts[Alias::draw(&table, &mut stream)] += 1.0 / 20_000.0);
+    assert_eq!(counts[0], 0.0);
+    assert!(counts.iter().zip(weights).all(|(count, weight)| (count - weight).abs() < 0.05), "{counts:?}");
+}

@@ -1,0 +1,102 @@
+//! The public graphs in `manifest.toml`, and the karate club, which ships with the program.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+
+/// The karate club's edges.
+pub const KARATE_EDGES: &str = include_str!("../karate.edgelist");
+/// The faction that each member of the karate club joined.
+pub const KARATE_LABELS: &str = include_str!("../karate.labels");
+
+const MAX_DOWNLOAD: u64 = 1 << 30;
+
+/// A public graph.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    /// Its name in specs and commands.
+    pub name: String,
+    /// What it holds.
+    pub about: String,
+    /// Whom it belongs to.
+    pub credit: String,
+    /// The graph's file.
+    pub graph: RemoteFile,
+    /// The labels' file, if they have their own.
+    pub labels: Option<RemoteFile>,
+}
+
+/// A file that can be downloaded.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RemoteFile {
+    /// Its name on disk.
+    pub file: String,
+    /// Its address.
+    pub url: String,
+    /// Its checksum.
+    pub sha256: String,
+}
+
+/// Every public graph.
+pub fn entries() -> &'static [Entry] {
+    #[derive(Deserialize)]
+    struct Manifest {
+        datasets: Vec<Entry>,
+    }
+    static MANIFEST: LazyLock<Manifest> = LazyLock::new(|| {
+        toml::from_str(include_str!("../manifest.toml")).expect("a test reads the manifest")
+    });
+    &MANIFEST.datasets
+}
+
+/// The SHA-256 of `bytes` in hexadecimal.
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl RemoteFile {
+    /// The verified file: the one in `own` if that folder has it, else the one in `downloads`,
+    /// which is fetched if it is missing or damaged.
+    pub fn fetch(&self, own: Option<&Path>, downloads: &Path) -> Result<PathBuf> {
+        let is_intact = |path: &Path| std::fs::read(path).is_ok_and(|bytes| sha256(bytes) == self.sha256);
+        if let Some(path) = own.map(|folder| folder.join(&self.file)).filter(|path| path.exists()) {
+            ensure!(
+                is_intact(&path),
+                "{} doesn't have the checksum {}; get it from {}",
+                path.display(),
+                self.sha256,
+                self.url
+            );
+            return Ok(path);
+        }
+        let path = downloads.join(&self.file);
+        if !is_intact(&path) {
+            self.download(downloads, &path).with_context(|| {
+                format!(
+                    "can't download {}; put {} in a folder and name that in TNE_DATA_DIR",
+                    self.url, self.file
+                )
+            })?;
+        }
+        Ok(path)
+    }
+
+    fn download(&self, folder: &Path, path: &Path) -> Result<()> {
+        let config = ureq::get(&self.url).config().timeout_connect(Some(Duration::from_secs(20)));
+        let mut response = config.timeout_global(Some(Duration::from_secs(900))).build().call()?;
+        let bytes = response.body_mut().with_config().limit(MAX_DOWNLOAD).read_to_vec()?;
+        ensure!(sha256(&bytes) == self.sha256, "the checksum is {}, not {}", sha256(&bytes), self.sha256);
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(&bytes)?;
+        file.persist(path)?;
+        Ok(())
+    }
+}
