@@ -1,0 +1,132 @@
+//! The fast trainer. A batch of walks reads frozen matrices, group by group in parallel; then each
+//! row receives its changes in the groups' order. Batches depend on the graph alone, so any number
+//! of threads gives the same bytes.
+//!
+//! A row that one batch hits many times, such as a hub or a topic, would overshoot. Its learning
+//! rate is therefore capped by how often it is *expected* to be hit. Being fixed, the cap favours
+//! neither positive nor negative pairs, and leaves the optimum where it was.
+
+use rayon::prelude::*;
+use tne_numeric::kernel::{add_scaled, dot};
+use tne_numeric::{Lanes, Rows, prefetch, vectorised};
+
+use super::group::{CENTRES, Changes, Group, WALKS};
+use super::{Model, Text};
+
+/// A batch has a walk for this many nodes, so that a typical row is hit less than once.
+const NODES_PER_WALK: usize = 24;
+const MAX_GROUPS: usize = 16;
+/// Blocks that are drawn and thinned together.
+const WAVE: usize = 16;
+/// The most that learning rate times pairs may come to for a row in an average batch.
+const MAX_PULL: f64 = 0.5;
+/// The longest change that one tile may make to a row. Only extreme settings reach it.
+const MAX_CHANGE: f32 = 1.0;
+/// Matrices of fewer lanes than this stay in the caches unasked.
+const CACHED_LANES: usize = 1 << 17;
+
+pub(super) fn train(text: &Text, model: &mut Model) {
+    let count = (text.corpus.node_count() / (NODES_PER_WALK * WALKS)).clamp(1, MAX_GROUPS);
+    let count = 1 << count.ilog2();
+    let fetch = model.contexts.lanes().len() > CACHED_LANES;
+    let mut groups: Vec<_> =
+        (0..count).map(|group| Group::new(text.seed.derive("noise").stream(group), fetch)).collect();
+    let (input_caps, context_caps) = rate_caps(text, count * WALKS, model.inputs.count());
+    let mut train = || {
+        for wave in (0..text.steps()).step_by(WAVE) {
+            let blocks: Vec<_> = (wave..text.steps().min(wave + WAVE))
+                .into_par_iter()
+                .map(|step| text.sentences(step))
+                .collect();
+            for (step, block) in (wave..).zip(&blocks) {
+                let sentences: Vec<_> = block.iter().collect();
+                for (index, batch) in sentences.chunks(count * WALKS).enumerate() {
+                    let rate = text.rate(step, (index * count * WALKS) as f64 / sentences.len() as f64);
+                    let groups = &mut groups[..batch.len().div_ceil(WALKS)];
+                    let longest = batch.iter().map(|sentence| sentence.len()).max().unwrap_or(0);
+                    let centres = if text.corpus.holds_neighbourhoods() { 1 } else { longest };
+                    for first in (0..centres).step_by(CENTRES) {
+                        let work = groups.par_iter_mut().zip(batch.par_chunks(WALKS));
+                        work.for_each(|(group, sentences)| {
+                            group.differentiate(text, model, sentences, first)
+                        });
+                        apply(model, groups, rate, [&input_caps, &context_caps], fetch);
+                    }
+                }
+            }
+        }
+    };
+    // Inside the pool, handing a batch to the other threads costs far less.
+    rayon::scope(|_| train());
+}
+
+/// Adds the groups' changes to the model. Each thread owns a range of rows of both matrices.
+fn apply(model: &mut Model, groups: &[Group], rate: f32, caps: [&[f32]; 2], fetch: bool) {
+    let (width, threads) = (model.inputs.width(), rayon::current_num_threads().min(groups.len()));
+    let owners: Vec<_> =
+        ranges(&mut model.inputs, threads).zip(ranges(&mut model.contexts, threads)).collect();
+    owners.into_par_iter().for_each(|(inputs, contexts)| {
+        let mut own = Vec::new();
+        for (side, (rows, first)) in [inputs, contexts].into_iter().enumerate() {
+            for group in groups {
+                let Changes { rows: targets, lanes } =
+                    if side == 0 { &group.inputs } else { &group.contexts };
+                own.resize(targets.len() + 1, (0, 0));
+                let mut count = 0;
+                for (slot, &target) in targets.iter().enumerate() {
+                    own[count] = (slot, (target as usize).wrapping_sub(first));
+                    count += usize::from(own[count].1 < rows.len() / width);
+                }
+                vectorised!(simd => {
+                    for (index, &(slot, row)) in own[..count].iter().enumerate() {
+                        if fetch && index + 4 < count {
+                            rows[own[index + 4].1 * width..][..width].iter().for_each(prefetch);
+                        }
+                        let change = &lanes[slot * width..][..width];
+                        let mut rate = rate.min(caps[side][first + row]);
+                        let squared = rate * rate * dot(simd, change, change);
+                        if squared > MAX_CHANGE * MAX_CHANGE {
+                            rate *= MAX_CHANGE / squared.sqrt();
+                        }
+                        add_scaled(simd, &mut rows[row * width..][..width], rate, change);
+                    }
+                });
+            }
+        }
+    });
+}
+
+/// `matrix` in exactly `parts` parts, each with the number of its first row.
+fn ranges(matrix: &mut Rows, parts: usize) -> impl Iterator<Item = (&mut [Lanes], usize)> {
+    let (rows, width) = (matrix.count().div_ceil(parts), matrix.width());
+    let ranges = matrix.lanes_mut().chunks_mut(rows * width).zip((0..).step_by(rows));
+    ranges.chain(std::iter::repeat_with(Default::default)).take(parts)
+}
+
+/// The highest learning rate of each input row and each context row.
+fn rate_caps(text: &Text, batch_walks: usize, inputs: usize) -> (Vec<f32>, Vec<f32>) {
+    let corpus = text.corpus;
+    let kept: Vec<f64> =
+        corpus.counts().iter().zip(&text.kept).map(|(&n, &kept)| n as f64 * f64::from(kept)).collect();
+    let total: f64 = kept.iter().sum();
+    let (length, window) = (total / corpus.walk_count() as f64, text.params.window as f64);
+    let pairs_per_walk = match corpus.holds_neighbourhoods() {
+        true => length,
+        false => length.min(CENTRES as f64) * length.min(window + 1.0),
+    };
+    let cap = |share: f64| (MAX_PULL / (share * pairs_per_walk * batch_walks as f64)) as f32;
+    let mut input_shares = vec![0.0; inputs];
+    for (node, count) in kept.iter().enumerate() {
+        match text.topics {
+            Some(topics) => topics
+                .memberships(node)
+                .iter()
+                .for_each(|&(k, p)| input_shares[k as usize] += f64::from(p) * count / total),
+            None => input_shares[node] = count / total,
+        }
+    }
+    // Most negative pairs score far below zero and hardly pull, so the draws count as one.
+    let context_shares =
+        kept.iter().zip(&text.noise_chances).map(|(count, noise)| (count / total).max(*noise));
+    (input_shares.into_iter().map(cap).collect(), context_shares.map(cap).collect())
+}

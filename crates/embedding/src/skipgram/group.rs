@@ -1,0 +1,214 @@
+//! The gradient of a group of walks, as small dense matrix products.
+//!
+//! A walk gives a tile of its distinct inputs by its distinct context nodes. A pair weighs the
+//! chance that a random window covers it, summed over its occurrences. For the negative term,
+//! inputs from *different* walks form a tile and share one set of draws, weighted to keep the
+//! expected gradient. Inputs of one walk are alike, and would all push a shared draw the same way.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use tne_numeric::kernel::{COLUMNS, Coefficients, Simd, combine, dots, load, sigmoid, store};
+use tne_numeric::{Alias, LANES, Lanes, Rows, Stream, prefetch, vectorised};
+
+use super::text::Token;
+use super::{Model, Text};
+
+/// The walks in a group.
+pub(super) const WALKS: usize = 16;
+/// The positions of each walk that predict in one batch.
+pub(super) const CENTRES: usize = 16;
+/// The draws that a negative tile shares.
+const DRAWS: usize = 16;
+/// The positions that a negative tile stands for, at most.
+const POSITIONS_PER_TILE: usize = 20;
+
+/// Gradients for some rows of a matrix. A row may occur more than once.
+#[derive(Default)]
+pub(super) struct Changes {
+    pub rows: Vec<u32>,
+    pub lanes: Vec<Lanes>,
+}
+
+/// The end of one walk's tile in the group's inputs, contexts and weights.
+#[derive(Clone, Copy, Default)]
+struct TileEnd {
+    inputs: usize,
+    contexts: usize,
+    weights: usize,
+}
+
+pub(super) struct Group {
+    pub inputs: Changes,
+    pub contexts: Changes,
+    tiles: Vec<TileEnd>,
+    weights: Vec<Lanes>,
+    /// The total weight of each input's pairs.
+    masses: Vec<f32>,
+    scores: Vec<Lanes>,
+    columns: Vec<usize>,
+    stream: Stream,
+    fetch: bool,
+}
+
+/// The position of `row` in `rows[from..]`, to which it is added if new.
+#[inline(always)]
+fn slot(rows: &mut Vec<u32>, from: usize, row: u32) -> usize {
+    let count = rows.len() - from;
+    // Scanning to the end is faster than a branch that can't be predicted.
+    let slot =
+        rows[from..].iter().enumerate().fold(count, |slot, (i, &other)| if other == row { i } else { slot });
+    rows.push(row);
+    rows.truncate(from + count + usize::from(slot == count));
+    slot
+}
+
+impl Group {
+    pub fn new(stream: Stream, fetch: bool) -> Self {
+        let (inputs, contexts, tiles, weights, masses, scores, columns) = Default::default();
+        Self { inputs, contexts, tiles, weights, masses, scores, columns, stream, fetch }
+    }
+
+    /// Computes the changes for the positions from `first` on in each of `sentences`.
+    pub fn differentiate(&mut self, text: &Text, model: &Model, sentences: &[&[Token]], first: usize) {
+        self.inputs.rows.clear();
+        self.contexts.rows.clear();
+        self.tiles.clear();
+        self.weights.clear();
+        self.masses.clear();
+        let usable = sentences.iter().filter(|sentence| sentence.len() > first.max(1));
+        let positions: usize = usable.map(|sentence| self.lay_out(text, sentence, first)).sum();
+        let negative_tiles = positions.div_ceil(POSITIONS_PER_TILE).min(self.inputs.rows.len());
+        let draws = (0..negative_tiles * DRAWS).map(|_| Alias::draw(&text.noise, &mut self.stream) as u32);
+        self.contexts.rows.extend(draws);
+
+        let (inputs, contexts) = (
+            self.inputs.gather(&model.inputs, self.fetch),
+            self.contexts.gather(&model.contexts, self.fetch),
+        );
+        vectorised!(simd => {
+            self.positives(simd, &inputs, &contexts);
+            let draws = &contexts[contexts.len() - negative_tiles * DRAWS..];
+            self.negatives(simd, &inputs, draws, text.params.negative as f32 / DRAWS as f32);
+        });
+    }
+
+    /// Adds a walk's tile, and returns the number of positions that predict in it.
+    fn lay_out(&mut self, text: &Text, sentence: &[Token], first: usize) -> usize {
+        let (centres, reach, fade) = match text.corpus.holds_neighbourhoods() {
+            true => (0..1, sentence.len(), 0.0),
+            false => (
+                first..sentence.len().min(first + CENTRES),
+                text.params.window,
+                1.0 / text.params.window as f32,
+            ),
+        };
+        let seen = first.saturating_sub(reach)..sentence.len().min(centres.end + reach);
+        let start = self.tiles.last().copied().unwrap_or_default();
+        self.columns.clear();
+        self.columns.extend(
+            sentence[seen.clone()]
+                .iter()
+                .map(|token| slot(&mut self.contexts.rows, start.contexts, token.node)),
+        );
+        let mut slots = [0; CENTRES];
+        for (row, token) in slots.iter_mut().zip(&sentence[centres.clone()]) {
+            *row = slot(&mut self.inputs.rows, start.inputs, token.input);
+        }
+        let stride = (self.contexts.rows.len() - start.contexts).next_multiple_of(COLUMNS);
+        let cells = (self.inputs.rows.len() - start.inputs) * stride;
+        self.weights.resize(start.weights + cells.div_ceil(LANES), Lanes::default());
+        self.masses.resize(self.inputs.rows.len(), 0.0);
+        let weights: &mut [f32] = cast_slice_mut(&mut self.weights[start.weights..]);
+        for (centre, row) in centres.clone().zip(slots) {
+            let (weights, at, mut mass) = (&mut weights[row * stride..][..stride], centre - seen.start, 0.0);
+            for (other, &column) in self.columns.iter().enumerate() {
+                let weight = if other == at {
+                    0.0
+                } else {
+                    (1.0 + fade - fade * other.abs_diff(at) as i32 as f32).max(0.0)
+                };
+                weights[column] += weight;
+                mass += weight;
+            }
+            self.masses[start.inputs + row] += mass;
+        }
+        self.tiles.push(TileEnd {
+            inputs: self.inputs.rows.len(),
+            contexts: self.contexts.rows.len(),
+            weights: self.weights.len(),
+        });
+        centres.len()
+    }
+
+    #[inline(always)]
+    fn positives<S: Simd>(&mut self, simd: S, inputs: &[&[Lanes]], contexts: &[&[Lanes]]) {
+        let mut start = TileEnd::default();
+        for &end in &self.tiles {
+            let (inputs, contexts) =
+                (&inputs[start.inputs..end.inputs], &contexts[start.contexts..end.contexts]);
+            let (weights, width) = (&self.weights[start.weights..end.weights], inputs[0].len());
+            self.scores.resize(self.scores.len().max(weights.len()), Lanes::default());
+            dots(simd, inputs, contexts, cast_slice_mut(&mut self.scores));
+            for (score, weight) in self.scores.iter_mut().zip(weights) {
+                *score = store(sigmoid(simd, -load(simd, score)) * load(simd, weight));
+            }
+            let (factors, stride) = (cast_slice(&self.scores), contexts.len().next_multiple_of(COLUMNS));
+            let out = &mut self.inputs.lanes[start.inputs * width..];
+            combine::<_, false>(
+                simd,
+                Coefficients::rows(factors, inputs.len(), stride),
+                contexts,
+                out,
+                width,
+            );
+            let out = &mut self.contexts.lanes[start.contexts * width..];
+            combine::<_, false>(
+                simd,
+                Coefficients::columns(factors, contexts.len(), stride),
+                inputs,
+                out,
+                width,
+            );
+            start = end;
+        }
+    }
+
+    #[inline(always)]
+    fn negatives<S: Simd>(&mut self, simd: S, inputs: &[&[Lanes]], draws: &[&[Lanes]], weight: f32) {
+        let (tiles, first_draw) = (draws.len() / DRAWS, self.contexts.rows.len() - draws.len());
+        let mut members = Vec::with_capacity(POSITIONS_PER_TILE);
+        self.scores.resize(self.scores.len().max(POSITIONS_PER_TILE), Lanes::default());
+        for (tile, draws) in draws.chunks(DRAWS).enumerate() {
+            // Inputs lie walk by walk, so a stride mixes the walks.
+            members.clear();
+            members.extend(inputs[tile..].iter().step_by(tiles));
+            let width = draws[0].len();
+            dots(simd, &members, draws, cast_slice_mut(&mut self.scores));
+            for (score, mass) in self.scores.iter_mut().zip(self.masses[tile..].iter().step_by(tiles)) {
+                *score = store(sigmoid(simd, load(simd, score)) * (-weight * mass));
+            }
+            let factors = cast_slice(&self.scores);
+            let out = &mut self.inputs.lanes[tile * width..];
+            combine::<_, true>(
+                simd,
+                Coefficients::rows(factors, members.len(), DRAWS),
+                draws,
+                out,
+                tiles * width,
+            );
+            let out = &mut self.contexts.lanes[(first_draw + tile * DRAWS) * width..];
+            combine::<_, false>(simd, Coefficients::columns(factors, DRAWS, DRAWS), &members, out, width);
+        }
+    }
+}
+
+impl Changes {
+    /// Makes room for the gradients, and returns the rows of `matrix` that they belong to.
+    fn gather<'m>(&mut self, matrix: &'m Rows, fetch: bool) -> Vec<&'m [Lanes]> {
+        self.lanes.resize(self.lanes.len().max(self.rows.len() * matrix.width()), Lanes::default());
+        let rows: Vec<_> = self.rows.iter().map(|&row| matrix.row(row as usize)).collect();
+        if fetch {
+            rows.iter().copied().flatten().for_each(prefetch);
+        }
+        rows
+    }
+}

@@ -1,0 +1,69 @@
+//! Vectors with their nodes' names.
+
+use ndarray::{Array2, ArrayView2, Axis};
+use tne_graph::Names;
+use tne_numeric::{Error, Result};
+
+/// A finite vector for each node, in the canonical order of their names.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Embedding {
+    names: Names,
+    vectors: Array2<f32>,
+}
+
+impl Embedding {
+    /// From rows in the order of `names`.
+    pub fn new(names: Names, vectors: Array2<f32>) -> Result<Self> {
+        if vectors.nrows() != names.len() || vectors.is_empty() {
+            return Err(Error::Unsuitable(format!(
+                "{} names don't fit vectors of shape {:?}",
+                names.len(),
+                vectors.dim()
+            )));
+        }
+        // The bound lets any method square the numbers and add them up.
+        match vectors.rows().into_iter().position(|row| !row.iter().all(|x| x.abs() < 1e9)) {
+            Some(row) => Err(Error::Unsuitable(format!(
+                "the vector of {:?} holds NaN or a number past 1e9",
+                names[row]
+            ))),
+            None => Ok(Self { names, vectors }),
+        }
+    }
+
+    /// From named rows in any order.
+    pub fn from_rows(names: Vec<String>, vectors: Array2<f32>) -> Result<Self> {
+        let mut order: Vec<usize> = (0..names.len()).collect();
+        order.sort_by_key(|&row| Names::order(&names[row]));
+        if let Some(pair) = order.windows(2).find(|pair| names[pair[0]] == names[pair[1]]) {
+            return Err(Error::Unsuitable(format!("the node {:?} has two vectors", names[pair[0]])));
+        }
+        let in_place = order.is_sorted() || vectors.nrows() != names.len();
+        Self::new(Names::new(names), if in_place { vectors } else { vectors.select(Axis(0), &order) })
+    }
+
+    /// The nodes' names.
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// A row for each name.
+    pub fn vectors(&self) -> ArrayView2<'_, f32> {
+        self.vectors.view()
+    }
+
+    /// The `count` other nodes with the highest cosine similarity to `node`, the nearest first.
+    pub fn nearest(&self, node: u32, count: usize) -> Vec<(u32, f32)> {
+        let own = self.vectors.row(node as usize);
+        let length = own.dot(&own).sqrt();
+        let cosines = self
+            .vectors
+            .rows()
+            .into_iter()
+            .map(|row| row.dot(&own) / (row.dot(&row).sqrt() * length).max(1e-30));
+        let mut others: Vec<(u32, f32)> = (0..).zip(cosines).filter(|&(other, _)| other != node).collect();
+        others.sort_by(|a, b| b.1.total_cmp(&a.1));
+        others.truncate(count);
+        others
+    }
+}

@@ -1,0 +1,90 @@
+//! Clustering: k-means on an embedding, and the agreement of a partition with the labels.
+
+use std::collections::BTreeMap;
+
+use linfa::DatasetBase;
+use linfa::traits::{Fit, Predict};
+use linfa_clustering::KMeans;
+use ndarray::{Array1, ArrayView2};
+use rand::RngCore;
+use rand_chacha_linfa::ChaCha8Rng;
+use rand_chacha_linfa::rand_core::SeedableRng;
+use serde::{Deserialize, Serialize};
+use tne_graph::JoinedLabels;
+use tne_numeric::{Error, Result, Seed, check};
+
+/// The parameters of k-means.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Cluster {
+    /// The number of clusters. With 0, as many as there are labels.
+    pub clusters: usize,
+    /// Starts from different k-means++ centres, of which the tightest result is kept.
+    pub restarts: usize,
+}
+
+impl Default for Cluster {
+    fn default() -> Self {
+        Self { clusters: 0, restarts: 10 }
+    }
+}
+
+impl Cluster {
+    /// Checks the parameters.
+    pub fn check(&self) -> Result<()> {
+        check::within("clusters", self.clusters, 0..=100_000)?;
+        check::within("restarts", self.restarts, 1..=1000)
+    }
+
+    /// The cluster of each row. `classes` is the number of labels.
+    pub fn partition(&self, vectors: ArrayView2<f32>, classes: usize, seed: Seed) -> Result<Vec<u32>> {
+        self.check()?;
+        let count = if self.clusters == 0 { classes } else { self.clusters };
+        check::within("clusters", count, 1..=vectors.nrows())?;
+        let generator = ChaCha8Rng::seed_from_u64(seed.derive("k-means").stream(0).next_u64());
+        let model =
+            KMeans::params_with_rng(count, generator).n_runs(self.restarts).fit(&DatasetBase::from(vectors));
+        let clusters: Array1<usize> =
+            model.map_err(|error| Error::Unsuitable(format!("k-means: {error}")))?.predict(&vectors);
+        Ok(clusters.iter().map(|&cluster| cluster as u32).collect())
+    }
+}
+
+/// How far two partitions agree. Both measures are 1 for equal ones.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Agreement {
+    /// Mutual information over the mean of the two entropies.
+    pub nmi: f64,
+    /// The adjusted Rand index, which is 0 by chance.
+    pub ari: f64,
+}
+
+impl Agreement {
+    /// Of `partition` with the labels, over the nodes that have exactly one.
+    pub fn with_labels(partition: &[u32], labels: &JoinedLabels) -> Result<Self> {
+        let single = labels.nodes.iter().zip(labels.sets.iter()).filter(|(_, set)| set.len() == 1);
+        let pairs: Vec<_> = single.map(|(&node, set)| (partition[node as usize], set[0])).collect();
+        if pairs.len() < 2 {
+            return Err(Error::Unsuitable("scoring clusters needs nodes with exactly one label".into()));
+        }
+        Ok(Self::of(&pairs))
+    }
+
+    /// From each item's part in both partitions.
+    pub fn of(pairs: &[(u32, u32)]) -> Self {
+        let total = pairs.len() as f64;
+        // The entropy of a grouping, and the pairs of items that it puts together.
+        let measure = |key: fn((u32, u32)) -> (u32, u32)| {
+            let mut sizes = BTreeMap::new();
+            pairs.iter().for_each(|&pair| *sizes.entry(key(pair)).or_insert(0.0) += 1.0);
+            let entropy: f64 = sizes.values().map(|size: &f64| -size / total * (size / total).ln()).sum();
+            (entropy, sizes.values().map(|size| size * (size - 1.0) / 2.0).sum::<f64>())
+        };
+        let (a, b, both) = (measure(|(a, _)| (a, 0)), measure(|(_, b)| (0, b)), measure(|both| both));
+        let by_chance = a.1 * b.1 / (total * (total - 1.0) / 2.0);
+        let ratio = |part: f64, whole: f64| if whole.abs() < 1e-12 { 1.0 } else { part / whole };
+        Self {
+            nmi: ratio((a.0 + b.0 - both.0).max(0.0), (a.0 + b.0) / 2.0),
+            ari: ratio(both.1 - by_chance, (a.1 + b.1) / 2.0 - by_chance),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! A link classifier on degrees, shared neighbours and the vectors' similarity together.
+//!
+//! An embedding has seen its graph's edges, so they look closer than any missing edge will. The
+//! classifier therefore learns on an inner split, from an embedding that hasn't seen its edges.
+//! No feature depends on the embedding's rotation, so it then applies to any other.
+
+use foldhash::HashMap;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use rayon::prelude::*;
+use tne_graph::Graph;
+use tne_numeric::Result;
+
+use super::{Pair, Split, odds};
+use crate::logistic::{Classifier, OneVsRest};
+
+const MEASURES: usize = 14;
+/// The neighbours of a node that a measure looks at, at most.
+const MAX_NEIGHBOURS: usize = 32;
+/// Up to this many nodes, every pair is a candidate for a missing link.
+const MAX_ALL_PAIRS: usize = 500;
+/// Above it, each node proposes this many.
+const CANDIDATES_PER_NODE: usize = 20;
+
+/// A fitted classifier of pairs.
+pub struct Combined {
+    means: Array1<f32>,
+    spreads: Array1<f32>,
+    classifier: Classifier,
+}
+
+/// A graph with its embedding.
+struct Scene<'a> {
+    graph: &'a Graph,
+    vectors: ArrayView2<'a, f32>,
+    /// The length of each vector.
+    lengths: Vec<f32>,
+    /// For each node, the mean of its neighbours' log degrees.
+    company: Vec<f32>,
+}
+
+/// At most [`MAX_NEIGHBOURS`] neighbours, evenly spread.
+fn some_neighbours(graph: &Graph, node: u32) -> impl ExactSizeIterator<Item = u32> {
+    graph.neighbours(node).iter().copied().step_by(graph.degree(node).div_ceil(MAX_NEIGHBOURS).max(1))
+}
+
+impl<'a> Scene<'a> {
+    fn new(graph: &'a Graph, vectors: ArrayView2<'a, f32>) -> Self {
+        let company = |node| {
+            graph.neighbours(node).iter().map(|&v| (graph.degree(v) as f32).ln()).sum::<f32>()
+                / graph.degree(node).max(1) as f32
+        };
+        let lengths = vectors.rows().into_iter().map(|row| row.dot(&row).sqrt().max(1e-15)).collect();
+        Self { graph, vectors, lengths, company: graph.nodes().map(company).collect() }
+    }
+
+    fn cosine(&self, u: u32, v: u32) -> f32 {
+        let (u, v) = (u as usize, v as usize);
+        self.vectors.row(u).dot(&self.vectors.row(v)) / (self.lengths[u] * self.lengths[v])
+    }
+
+    fn measure(&self, (a, b): Pair) -> [f32; MEASURES] {
+        let graph = self.graph;
+        let rank = |node: u32| (graph.degree(node), self.company[node as usize]);
+        let (u, v) = if rank(a) <= rank(b) { (a, b) } else { (b, a) };
+        let degree = |node: u32| graph.degree(node) as f32;
+        let (shared, allocation) =
+            graph.common_neighbours(u, v).fold((0.0, 0.0), |(n, sum), x| (n + 1.0, sum + 1.0 / degree(x)));
+        let via =
+            |x: u32| graph.common_neighbours(x, v).map(|y| 1.0 / (degree(x) * degree(y)).sqrt()).sum::<f32>();
+        let three_steps = some_neighbours(graph, u).map(via).sum::<f32>() * degree(u)
+            / some_neighbours(graph, u).len().max(1) as f32;
+        let nearest =
+            |of: u32, to: u32| some_neighbours(graph, of).map(|x| self.cosine(x, to)).fold(0.0, f32::max);
+        let cosine = self.cosine(u, v);
+        [
+            degree(u).ln_1p(),
+            degree(v).ln_1p(),
+            1.0 / (1.0 + degree(u)),
+            1.0 / (1.0 + degree(v)),
+            self.company[u as usize],
+            self.company[v as usize],
+            f32::ln_1p(shared),
+            (10.0f32 * allocation).ln_1p(),
+            shared / degree(u).max(1.0),
+            (10.0 * three_steps).ln_1p(),
+            cosine,
+            cosine.max(0.0).sqrt(),
+            nearest(u, v),
+            nearest(v, u),
+        ]
+    }
+
+    fn measures(&self, pairs: &[Pair]) -> Array2<f32> {
+        pairs.par_iter().map(|&pair| self.measure(pair)).collect::<Vec<_>>().into()
+    }
+}
+
+/// The standardised measures, and their products in pairs, which are penalised more.
+fn features(measures: Array2<f32>, means: ArrayView1<f32>, spreads: ArrayView1<f32>) -> Array2<f32> {
+    let standard = (measures - means) / spreads;
+    let products: Vec<_> = (0..MEASURES).flat_map(|i| (0..=i).map(move |j| (i, j))).collect();
+    Array2::from_shape_fn((standard.nrows(), MEASURES + products.len()), |(row, column)| {
+        match column.checked_sub(MEASURES) {
+            None => standard[(row, column)],
+            Some(product) => {
+                0.2 * standard[(row, products[product].0)] * standard[(row, products[product].1)]
+            }
+        }
+    })
+}
+
+impl Combined {
+    /// Learns from the held-out pairs of a [`Split::inner`], whose graph `vectors` embed.
+    pub fn fit(inner: &Split, vectors: ArrayView2<f32>, classifier: &OneVsRest) -> Result<Self> {
+        let (pairs, is_edge) = inner.test.sample();
+        let measures = Scene::new(&inner.graph, vectors.view()).measures(&pairs);
+        let means = measures.mean_axis(Axis(0)).expect("a split holds out an edge");
+        let spreads = measures.std_axis(Axis(0), 0.0).mapv(|spread| spread.max(0.05));
+        let classifier =
+            classifier.train(features(measures, means.view(), spreads.view()).view(), is_edge.view())?;
+        Ok(Self { means, spreads, classifier })
+    }
+
+    /// The log-odds that each of `pairs` is a missing edge of `graph`, against even odds.
+    pub fn odds(&self, graph: &Graph, vectors: ArrayView2<f32>, pairs: &[Pair]) -> Vec<f32> {
+        let scene = Scene::new(graph, vectors.view());
+        odds(&self.classifier, pairs, |pairs| {
+            features(scene.measures(pairs), self.means.view(), self.spreads.view())
+        })
+    }
+
+    /// The non-edges worth scoring: all of those at `node` if given, or of a small graph; else each
+    /// node's best by resource allocation, and those among the hubs.
+    pub fn candidates(graph: &Graph, node: Option<u32>) -> Vec<Pair> {
+        let mut hubs: Vec<u32> = graph.nodes().collect();
+        hubs.sort_by_key(|&node| std::cmp::Reverse(graph.degree(node)));
+        hubs.truncate(MAX_ALL_PAIRS);
+        let is_new = |&(u, v): &Pair| u != v && !graph.has_edge(u, v);
+        let two_steps = |u: u32| {
+            let mut reached: HashMap<u32, f32> = HashMap::default();
+            for x in some_neighbours(graph, u) {
+                some_neighbours(graph, x)
+                    .for_each(|v| *reached.entry(v).or_default() += 1.0 / graph.degree(x) as f32);
+            }
+            let mut reached: Vec<_> = reached.into_iter().filter(|&(v, _)| is_new(&(u, v))).collect();
+            reached.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+            reached.into_iter().take(CANDIDATES_PER_NODE).map(move |(v, _)| (u, v))
+        };
+        let mut pairs: Vec<Pair> = match node {
+            Some(u) => graph.nodes().map(|v| (u, v)).collect(),
+            None => {
+                let among_hubs = hubs.par_iter().flat_map_iter(|&u| hubs.iter().map(move |&v| (u, v)));
+                graph.nodes().into_par_iter().flat_map_iter(two_steps).chain(among_hubs).collect()
+            }
+        };
+        pairs = pairs.into_iter().filter(is_new).map(|(u, v)| (u.min(v), u.max(v))).collect();
+        pairs.par_sort_unstable();
+        pairs.dedup();
+        pairs
+    }
+}

@@ -1,0 +1,219 @@
+//! All labels at once, by preconditioned conjugate gradients.
+//!
+//! The labels share the features, so one iteration of all of them is two matrix products. They
+//! also share the preconditioner: features are centred and multiplied by a matrix T with
+//! T' (h X'X + I/C) T = I, where h is a typical curvature of the loss. Scores are linear in the
+//! step, so each label's line search is exact and needs no further product.
+
+use bytemuck::cast_slice;
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use rayon::prelude::*;
+use tne_numeric::kernel::{COLUMNS, Coefficients, add_scaled, combine, dot, dots, load, sigmoid, store};
+use tne_numeric::{LANES, Lanes, Rows, dense, vectorised};
+
+use super::Classifier;
+
+const MAX_ITERATIONS: usize = 1000;
+/// A label is done when an iteration lowers its objective by less than this for each positive row.
+const TOLERANCE: f32 = 2e-5;
+/// Rows that stay in the nearest cache while all labels pass over them.
+const BLOCK: usize = 32;
+/// The rows that the preconditioner is estimated from, for each feature.
+const SAMPLE_PER_FEATURE: usize = 16;
+
+/// The features with a last column for the intercept, and the preconditioner T T'.
+struct Problem {
+    features: Rows,
+    preconditioner: Rows,
+    penalty: f32,
+}
+
+/// One label's state. Vectors over the training rows are padded with zeros.
+struct Label {
+    index: usize,
+    /// 1 where a row has the label, -1 where it hasn't.
+    signs: Rows,
+    scores: Rows,
+    weights: Rows,
+    direction: Rows,
+    gradient: Rows,
+    /// The last gradient's squared length under the preconditioner.
+    slope: f32,
+    least_gain: f32,
+    done: bool,
+}
+
+pub(super) fn fit(x: ArrayView2<f32>, y: ArrayView2<bool>, c: f64) -> Classifier {
+    let (rows, dim) = x.dim();
+    let rarer = |label: usize| {
+        let count = y.column(label).iter().filter(|&&has| has).count();
+        (count as f32, count.min(rows - count) as f32)
+    };
+    let means = x.mean_axis(Axis(0)).expect("a mixed label has rows");
+    let mut features = Rows::zeros(rows, dim + 1);
+    for (row, values) in x.rows().into_iter().enumerate() {
+        let (centred, one) = features.values_mut(row).split_at_mut(dim);
+        ndarray::Zip::from(centred)
+            .and(values)
+            .and(&means)
+            .for_each(|centred, value, mean| *centred = value - mean);
+        one[0] = 1.0;
+    }
+    let mean_share = (0..y.ncols()).map(|label| f64::from(rarer(label).1)).sum::<f64>() / y.len() as f64;
+    let problem = Problem {
+        preconditioner: preconditioner(&features, 0.25 * mean_share, c),
+        features,
+        penalty: 1.0 / c as f32,
+    };
+
+    let start = |index: usize| {
+        let (count, rarer) = rarer(index);
+        let (mut signs, mut scores, mut weights) =
+            (Rows::zeros(1, rows), Rows::zeros(1, rows), Rows::zeros(1, dim + 1));
+        signs
+            .values_mut(0)
+            .iter_mut()
+            .zip(y.column(index))
+            .for_each(|(sign, &has)| *sign = if has { 1.0 } else { -1.0 });
+        weights.values_mut(0)[dim] = (count / (rows as f32 - count)).ln();
+        scores.values_mut(0).fill(weights.values(0)[dim]);
+        let zeros = Rows::zeros(1, dim + 1);
+        Label {
+            index,
+            signs,
+            scores,
+            weights,
+            direction: zeros.clone(),
+            gradient: zeros,
+            slope: 0.0,
+            least_gain: TOLERANCE * rarer,
+            done: false,
+        }
+    };
+    let mut labels: Vec<Label> = (0..y.ncols()).map(start).collect();
+    // No label's arithmetic depends on which others it is grouped with.
+    let per_thread = labels.len().div_ceil(rayon::current_num_threads()).min(64);
+    labels.par_chunks_mut(per_thread).for_each(|labels| problem.solve(labels));
+
+    let mut fitted =
+        Classifier { weights: Array2::zeros((dim, y.ncols())), intercepts: Array1::zeros(y.ncols()) };
+    for label in &labels {
+        let weights = ndarray::aview1(&label.weights.values(0)[..dim]);
+        fitted.weights.column_mut(label.index).assign(&weights);
+        fitted.intercepts[label.index] = label.weights.values(0)[dim] - weights.dot(&means);
+    }
+    fitted
+}
+
+fn preconditioner(features: &Rows, curvature: f64, c: f64) -> Rows {
+    let step = (features.count() / (SAMPLE_PER_FEATURE * features.dim())).max(1);
+    let sample = Rows::from_array(features.view().slice(s![..;step, ..]));
+    let mut hessian = dense::inner(&sample, &sample) * (curvature * step as f64);
+    hessian.diag_mut().slice_mut(s![..-1]).mapv_inplace(|entry| entry + 1.0 / c);
+    let whitening = Rows::from_array(dense::whitening(&hessian).t().mapv(|x| x as f32).view());
+    Rows::from_array(dense::inner(&whitening, &whitening).mapv(|x| x as f32).view())
+}
+
+impl Problem {
+    fn solve(&self, labels: &mut [Label]) {
+        let (rows, dim, width) = (self.features.count(), self.features.dim(), self.features.width());
+        let (features, preconditioner): (Vec<_>, Vec<_>) =
+            (self.features.iter().collect(), self.preconditioner.iter().collect());
+        // Residuals and then the directions' scores, a row for each running label.
+        let mut by_row = Rows::zeros(labels.len(), rows);
+        let (mut gradients, mut steepest) = (Rows::zeros(labels.len(), dim), Rows::zeros(labels.len(), dim));
+        let (stride, mut tile) = (by_row.width() * LANES, vec![0.0; labels.len() * BLOCK]);
+        let mut running: Vec<&mut Label> = labels.iter_mut().collect();
+        vectorised!(simd => for _ in 0..MAX_ITERATIONS {
+            running.retain(|label| !label.done);
+            if running.is_empty() {
+                break;
+            }
+            for (slot, label) in running.iter().enumerate() {
+                for ((residual, sign), score) in by_row.row_mut(slot).iter_mut().zip(label.signs.row(0)).zip(label.scores.row(0)) {
+                    let sign = load(simd, sign);
+                    *residual = store(-sign * sigmoid(simd, -sign * load(simd, score)));
+                }
+                gradients.row_mut(slot).fill(Lanes::default());
+                add_scaled(simd, gradients.row_mut(slot), self.penalty, label.weights.row(0));
+                gradients.values_mut(slot)[dim - 1] = 0.0;
+            }
+            for (block, sources) in features.chunks(BLOCK).enumerate() {
+                let by = Coefficients::rows(&cast_slice(by_row.lanes())[block * BLOCK..], running.len(), stride);
+                combine::<_, true>(simd, by, sources, gradients.lanes_mut(), width);
+            }
+            let by = Coefficients::rows(cast_slice(gradients.lanes()), running.len(), width * LANES);
+            combine::<_, false>(simd, by, &preconditioner, steepest.lanes_mut(), width);
+            for (slot, label) in running.iter_mut().enumerate() {
+                label.turn(simd, gradients.row(slot), steepest.row(slot));
+            }
+            let directions: Vec<_> = running.iter().map(|label| label.direction.row(0)).collect();
+            for (block, sources) in features.chunks(BLOCK).enumerate() {
+                dots(simd, &directions, sources, &mut tile);
+                for (slot, scores) in tile.chunks(sources.len().next_multiple_of(COLUMNS)).take(directions.len()).enumerate() {
+                    by_row.values_mut(slot)[block * BLOCK..][..sources.len()].copy_from_slice(&scores[..sources.len()]);
+                }
+            }
+            for (slot, label) in running.iter_mut().enumerate() {
+                label.advance(simd, by_row.row(slot), self.penalty);
+            }
+        });
+    }
+}
+
+impl Label {
+    /// Sets the next direction, by Polak and Ribière's rule.
+    #[inline(always)]
+    fn turn<S: Simd>(&mut self, simd: S, gradient: &[Lanes], steepest: &[Lanes]) {
+        let slope = dot(simd, gradient, steepest);
+        let keep = if self.slope > 0.0 {
+            ((slope - dot(simd, self.gradient.row(0), steepest)) / self.slope).max(0.0)
+        } else {
+            0.0
+        };
+        for (direction, steepest) in self.direction.row_mut(0).iter_mut().zip(steepest) {
+            *direction = store(load(simd, direction) * keep - load(simd, steepest));
+        }
+        self.gradient.row_mut(0).copy_from_slice(gradient);
+        self.slope = slope;
+    }
+
+    /// Moves to the minimum along the direction, whose scores are `change`, by safeguarded Newton steps.
+    #[inline(always)]
+    fn advance<S: Simd>(&mut self, simd: S, change: &[Lanes], penalty: f32) {
+        let (direction, last) = (self.direction.row(0), self.direction.dim() - 1);
+        let intercept = self.direction.values(0)[last];
+        let along =
+            penalty * (dot(simd, self.weights.row(0), direction) - self.weights.values(0)[last] * intercept);
+        let bend = penalty * (dot(simd, direction, direction) - intercept * intercept).max(0.0);
+        let first_slope = dot(simd, self.gradient.row(0), direction);
+        let (mut step, mut low, mut high) = (0.0, 0.0, f32::INFINITY);
+        for _ in 0..if first_slope < 0.0 { 30 } else { 0 } {
+            let (mut slope, mut curvature) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+            for ((sign, score), change) in self.signs.row(0).iter().zip(self.scores.row(0)).zip(change) {
+                let (sign, change) = (load(simd, sign), load(simd, change));
+                let (wrong, push) =
+                    (sigmoid(simd, -sign * change.mul_add(step, load(simd, score))), sign * change);
+                slope -= wrong * push;
+                curvature += (wrong - wrong * wrong) * push * push;
+            }
+            let slope = store(slope).0.iter().sum::<f32>() + along + step * bend;
+            if slope.abs() < -0.02 * first_slope {
+                break;
+            }
+            if slope < 0.0 {
+                low = step
+            } else {
+                high = step
+            }
+            let newton = step - slope / (store(curvature).0.iter().sum::<f32>() + bend).max(1e-20);
+            step = if low < newton && newton < high { newton } else { 0.5 * (low + high.min(1e10)) };
+        }
+        add_scaled(simd, self.weights.row_mut(0), step, direction);
+        add_scaled(simd, self.scores.row_mut(0), step, change);
+        let gain = -0.5 * first_slope * step;
+        self.done = gain.is_nan() || gain < self.least_gain;
+    }
+}

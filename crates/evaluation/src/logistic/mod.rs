@@ -1,0 +1,133 @@
+//! One-vs-rest logistic regression. For each label it minimises
+//!
+//! ```text
+//! sum over rows of ln(1 + exp(-y * (w . x + b)))  +  |w|^2 / (2C),
+//! ```
+//!
+//! the objective of `linfa-logistic` and of scikit-learn's default solver.
+
+mod joint;
+
+use linfa::DatasetBase;
+use linfa::traits::{Fit, PredictInplace};
+use linfa_logistic::LogisticRegression;
+use ndarray::{Array1, Array2, ArrayBase, ArrayView2, Data, Ix2, ShapeBuilder};
+use serde::{Deserialize, Serialize};
+use tne_numeric::{Rows, check, dense};
+
+/// The intercept of a label that all or none of the training rows have.
+const CERTAIN: f32 = 1e4;
+
+/// How the objective is minimised.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Solver {
+    /// All labels together, as matrix products.
+    Joint,
+    /// Label by label with `linfa-logistic`. It is the reference for tests.
+    Linfa,
+}
+
+/// The parameters of the classifier.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct OneVsRest {
+    /// The inverse strength of the penalty.
+    pub c: f64,
+    /// How the objective is minimised.
+    pub solver: Solver,
+}
+
+impl Default for OneVsRest {
+    fn default() -> Self {
+        Self { c: 1.0, solver: Solver::Joint }
+    }
+}
+
+/// A fitted classifier. It predicts the log-odds of each label.
+#[derive(Debug, Clone)]
+pub struct Classifier {
+    /// Features by labels.
+    pub weights: Array2<f32>,
+    /// One for each label.
+    pub intercepts: Array1<f32>,
+}
+
+impl OneVsRest {
+    /// Checks the parameters.
+    pub fn check(&self) -> tne_numeric::Result<()> {
+        check::positive("c", self.c)
+    }
+
+    /// Fits rows of features `x` to rows of labels `y`.
+    pub fn train(&self, x: ArrayView2<f32>, y: ArrayView2<bool>) -> tne_numeric::Result<Classifier> {
+        self.fit(&DatasetBase::new(x, y)).map_err(|error| tne_numeric::Error::Unsuitable(error.to_string()))
+    }
+
+    fn fit_each(&self, x: ArrayView2<f32>, y: ArrayView2<bool>) -> Result<Classifier, linfa::Error> {
+        let mut by_column = Array2::zeros(x.dim().f());
+        by_column.zip_mut_with(&x, |wide: &mut f64, &narrow| *wide = narrow.into());
+        let mut fitted = Classifier {
+            weights: Array2::zeros((x.ncols(), y.ncols())),
+            intercepts: Array1::zeros(y.ncols()),
+        };
+        for (label, has) in y.columns().into_iter().enumerate() {
+            let model = LogisticRegression::default().alpha(1.0 / self.c).max_iterations(1000);
+            let model = model
+                .fit(&DatasetBase::new(by_column.view(), has))
+                .map_err(|e| linfa::Error::Parameters(e.to_string()))?;
+            // linfa-logistic takes the commoner class as the positive one.
+            let sign = if model.labels().pos.class { 1.0 } else { -1.0 };
+            fitted.weights.column_mut(label).assign(&model.params().mapv(|weight| (sign * weight) as f32));
+            fitted.intercepts[label] = (sign * model.intercept()) as f32;
+        }
+        Ok(fitted)
+    }
+}
+
+impl<D: Data<Elem = f32>, T: Data<Elem = bool>> Fit<ArrayBase<D, Ix2>, ArrayBase<T, Ix2>, linfa::Error>
+    for OneVsRest
+{
+    type Object = Classifier;
+
+    fn fit(
+        &self,
+        data: &DatasetBase<ArrayBase<D, Ix2>, ArrayBase<T, Ix2>>,
+    ) -> Result<Classifier, linfa::Error> {
+        self.check().map_err(|error| linfa::Error::Parameters(error.to_string()))?;
+        let (x, y) = (data.records.view(), data.targets.view());
+        if x.nrows() != y.nrows() {
+            return Err(linfa::Error::MismatchedShapes(x.nrows(), y.nrows()));
+        }
+        let counts = y.fold_axis(ndarray::Axis(0), 0, |count, &has| count + usize::from(has));
+        let intercepts = counts.mapv(|count| if count == 0 { -CERTAIN } else { CERTAIN });
+        let mut all = Classifier { weights: Array2::zeros((x.ncols(), y.ncols())), intercepts };
+        let mixed: Vec<usize> =
+            (0..y.ncols()).filter(|&label| (1..y.nrows()).contains(&counts[label])).collect();
+        if mixed.is_empty() {
+            return Ok(all);
+        }
+        let y = Array2::from_shape_fn((y.nrows(), mixed.len()), |(row, column)| y[(row, mixed[column])]);
+        let fitted = match self.solver {
+            Solver::Joint => joint::fit(x, y.view(), self.c),
+            Solver::Linfa => self.fit_each(x, y.view())?,
+        };
+        for (column, &label) in mixed.iter().enumerate() {
+            all.weights.column_mut(label).assign(&fitted.weights.column(column));
+            all.intercepts[label] = fitted.intercepts[column];
+        }
+        Ok(all)
+    }
+}
+
+impl<D: Data<Elem = f32>> PredictInplace<ArrayBase<D, Ix2>, Array2<f32>> for Classifier {
+    fn predict_inplace(&self, x: &ArrayBase<D, Ix2>, odds: &mut Array2<f32>) {
+        odds.assign(
+            &dense::product(&Rows::from_array(x.view()), &Rows::from_array(self.weights.view())).view(),
+        );
+        *odds += &self.intercepts;
+    }
+
+    fn default_target(&self, x: &ArrayBase<D, Ix2>) -> Array2<f32> {
+        Array2::zeros((x.nrows(), self.intercepts.len()))
+    }
+}
