@@ -1,0 +1,51 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::builder::PossibleValuesParser;
+use tne_pipeline::files::{tables, write_atomically};
+use tne_pipeline::recipe::TOPIC_MODELS;
+use tne_topics::{TopicModel, modularity};
+
+use crate::args::{GraphArgs, MethodArgs};
+use crate::session::{Session, check_output};
+
+/// Find communities with one of the topic models
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tne communities edges.csv --model bigclam -k 20 -o communities.csv")]
+pub struct Communities {
+    #[command(flatten)]
+    graph: GraphArgs,
+    /// The topic model
+    #[arg(long, default_value = "louvain", value_parser = PossibleValuesParser::new(&TOPIC_MODELS[1..]))]
+    model: String,
+    /// The CSV file: node, community, and P(community|node). With bigclam a node may have several rows
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    method: MethodArgs,
+}
+
+impl Communities {
+    pub fn run(&self, session: &Session) -> Result<()> {
+        let (recipe, data) =
+            self.method.prepare(&self.graph, toml::toml! { topics = (self.model.as_str()) }, session)?;
+        check_output(&self.output, &data.files)?;
+        let embed = recipe.stages(data.clone().into(), session.seed());
+        let topics = embed
+            .topics(&session.compute(embed.topics_job().into_iter().collect())?)?
+            .context("--topics none finds no communities")?;
+        let overlapping =
+            recipe.topics.iter().any(|topics| matches!(topics.levels[0], TopicModel::BigClam(_)));
+        let rows = data.graph.names().iter().enumerate().flat_map(|(node, name)| {
+            let own = topics.memberships(node).into_iter().take(if overlapping { usize::MAX } else { 1 });
+            own.map(|(community, share)| (vec![name.clone(), community.to_string()], vec![share]))
+        });
+        write_atomically(&self.output, |out| tables::csv(["node", "community", "probability"], rows, out))?;
+        session.note(format_args!(
+            "{} communities, modularity {:.4}",
+            topics.count(),
+            modularity(&data.graph, &topics.partition())
+        ));
+        Ok(())
+    }
+}

@@ -1,0 +1,61 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use tne_graph::generate::Planted;
+use tne_pipeline::files::{check_writable, tables, write_atomically};
+use tne_pipeline::memory;
+
+use crate::session::Session;
+
+/// Make a random graph with planted communities and skewed degrees
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  tne generate --nodes 1000000 --edges 10000000 --communities 100 -o big.txt --labels big-labels.csv"
+)]
+pub struct Generate {
+    /// The edge list: CSV if it ends in .csv, else between spaces
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Also write each node's community to this CSV file
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// The number of nodes
+    #[arg(long, default_value_t = Planted::default().nodes)]
+    nodes: usize,
+    /// The number of edges [default: 10 a node]
+    #[arg(long)]
+    edges: Option<usize>,
+    /// The number of communities
+    #[arg(long, default_value_t = Planted::default().communities)]
+    communities: usize,
+    /// The chance that an edge's far end is drawn from the whole graph
+    #[arg(long, default_value_t = Planted::default().mixing)]
+    mixing: f64,
+    /// The exponent of the degrees' tail; lower is more skewed
+    #[arg(long, default_value_t = Planted::default().exponent)]
+    exponent: f64,
+}
+
+impl Generate {
+    pub fn run(&self, session: &Session) -> Result<()> {
+        let Self { nodes, communities, mixing, exponent, .. } = *self;
+        let planted = Planted {
+            nodes,
+            edges: self.edges.unwrap_or(nodes.saturating_mul(10)),
+            communities,
+            mixing,
+            exponent,
+        };
+        planted.check()?;
+        memory::require("this graph", (250 * nodes + 40 * planted.edges) as u64, session.memory())?;
+        [&self.output].into_iter().chain(&self.labels).try_for_each(|path| check_writable(path))?;
+        let (graph, labels) = planted.generate(session.root_seed())?;
+        let delimiter =
+            if self.output.extension().is_some_and(|extension| extension == "csv") { b',' } else { b' ' };
+        write_atomically(&self.output, |out| tables::edges(&graph, delimiter, out))?;
+        let rows = || labels.pairs().iter().map(|(node, label)| (vec![node], vec![label]));
+        self.labels
+            .iter()
+            .try_for_each(|path| write_atomically(path, |out| tables::csv(["node", "label"], rows(), out)))
+    }
+}

@@ -1,0 +1,36 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use tne_pipeline::files::write_atomically;
+
+use crate::session::Session;
+
+const STARTERS: [(&str, &str); 2] = [
+    ("quickstart.toml", include_str!("../../starters/quickstart.toml")),
+    ("sweep.toml", include_str!("../../starters/sweep.toml")),
+];
+
+/// Write starter specs, leaving any that are there
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tne init && tne run quickstart.toml")]
+pub struct Init {
+    /// The folder to write them in
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+}
+
+impl Init {
+    pub fn run(&self, session: &Session) -> Result<()> {
+        for (name, text) in STARTERS {
+            let path = self.folder.join(name);
+            if path.exists() {
+                session.note(format_args!("kept {}", path.display()));
+            } else {
+                write_atomically(&path, |out| Ok(out.write_all(text.as_bytes())?))?;
+                session.print(format_args!("tne run {}\n", path.display()))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,264 @@
+//! A run's folder. Its manifest lists the files that tne wrote there, and no other is ever replaced.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use tne_pipeline::Settings;
+use tne_pipeline::files::{FORMAT_VERSION, check_version, write_atomically};
+
+use crate::{Scores, Spec};
+
+/// What a run leaves at the top of its folder.
+const OUTPUTS: [&str; 6] =
+    [Folder::MANIFEST, Folder::SPEC, Folder::SCORES, "report.html", "summary.md", "summary.csv"];
+
+/// How a run's results came about.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The version of the folder's format.
+    pub format: u32,
+    /// The program's version.
+    pub version: String,
+    /// A hash of the code that computed the scores.
+    pub code: String,
+    /// The spec's name.
+    pub name: String,
+    /// A hash of the parts of the spec that decide the scores, and of the data.
+    pub experiment: String,
+    /// The machine.
+    pub host: BTreeMap<String, String>,
+    /// Whether the run came to its end.
+    pub finished: bool,
+    /// The stages that failed, and why.
+    pub failures: Vec<String>,
+    /// The files that tne wrote here.
+    pub files: BTreeSet<String>,
+    /// The data.
+    pub datasets: Vec<DatasetRecord>,
+    /// Every setting of every method.
+    pub methods: Vec<Settings>,
+    /// Every stage.
+    pub stages: Vec<StageRecord>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct DatasetRecord {
+    pub name: String,
+    pub read: Vec<String>,
+    pub graph_sha256: String,
+    /// The SHA-256 of each file.
+    pub files: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct StageRecord {
+    pub stage: String,
+    pub key: String,
+    pub cached: bool,
+    /// Unknown for a stage that another run computed.
+    pub seconds: Option<f64>,
+}
+
+/// A graph with a topic for each node.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Drawing {
+    /// The data set, method and seed.
+    pub title: String,
+    /// The nodes' names.
+    pub names: Vec<String>,
+    /// The nodes' likeliest topics.
+    pub topics: Vec<u32>,
+    /// The edges.
+    pub edges: Vec<(u32, u32)>,
+}
+
+/// The folder of one spec's results.
+#[derive(Debug)]
+pub struct Folder {
+    path: PathBuf,
+    /// Its manifest.
+    pub manifest: Manifest,
+    /// What this process has written.
+    fresh: BTreeSet<String>,
+}
+
+impl Folder {
+    const MANIFEST: &str = "manifest.json";
+    /// The resolved spec.
+    pub const SPEC: &str = "spec.toml";
+    pub(crate) const SCORES: &str = "scores.parquet";
+    pub(crate) const DRAWINGS: &str = "drawings.json";
+
+    /// Opens the folder of an earlier run.
+    pub fn open(path: &Path) -> Result<Self> {
+        let read = || -> Result<Manifest> {
+            let document: serde_json::Value = serde_json::from_slice(&fs::read(path.join(Self::MANIFEST))?)?;
+            check_version(document["format"].as_u64().unwrap_or(0) as u32)?;
+            Ok(serde_json::from_value(document)?)
+        };
+        let manifest = read().with_context(|| {
+            format!("{} is not the folder of a run: can't read its {}", path.display(), Self::MANIFEST)
+        })?;
+        Ok(Self { path: path.into(), manifest, fresh: BTreeSet::new() })
+    }
+
+    /// The run at `path`, or else the runs in the folders just inside it.
+    pub fn open_all(path: &Path) -> Result<Vec<Self>> {
+        let inside = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let inside = inside.filter(|folder| folder.join(Self::MANIFEST).exists()).sorted().collect_vec();
+        if inside.is_empty() || path.join(Self::MANIFEST).exists() {
+            return Ok(vec![Self::open(path)?]);
+        }
+        inside.iter().map(|folder| Self::open(folder)).collect()
+    }
+
+    /// Takes `path` for the results of `plan`. Another spec's results, or other files in the way,
+    /// are an error. Those of an earlier version of this spec move to a folder, which is returned.
+    pub fn create(path: &Path, plan: &crate::Plan) -> Result<(Self, Option<PathBuf>)> {
+        let (spec, mut moved) = (&plan.spec, None);
+        let mut folder =
+            Self::open(path).or_else(|error| match OUTPUTS.iter().find(|name| path.join(name).exists()) {
+                Some(&Self::MANIFEST) => Err(error),
+                Some(name) => bail!(
+                    "{} is in the way, and tne didn't write it; choose another --out",
+                    path.join(name).display()
+                ),
+                None => Ok(Self {
+                    path: path.into(),
+                    manifest: Manifest { name: spec.name.clone(), ..Manifest::default() },
+                    fresh: BTreeSet::new(),
+                }),
+            })?;
+        let other = &folder.manifest.name;
+        ensure!(
+            *other == spec.name,
+            "{} holds the results of the spec `{other}`; choose another --out",
+            path.display()
+        );
+        let data = plan.datasets.iter().map(|data| (data.graph_hash(), data.labels_hash())).collect_vec();
+        let cells = plan.trials.iter().map(|trial| (trial.cell.identity(), trial.seed)).collect_vec();
+        let experiment = tne_datasets::sha256(serde_json::to_vec(&(
+            data,
+            cells,
+            plan.settings(),
+            spec.tasks().collect_vec(),
+        ))?);
+        if folder.manifest.experiment != experiment && path.join(Self::SCORES).exists() {
+            moved = Some(folder.set_aside()?);
+        }
+        let host = [
+            ("name", gethostname::gethostname().to_string_lossy().into_owned()),
+            ("system", format!("{} {}", std::env::consts::OS, std::env::consts::ARCH)),
+            ("threads", rayon::current_num_threads().to_string()),
+        ];
+        folder.manifest = Manifest {
+            format: FORMAT_VERSION,
+            version: env!("CARGO_PKG_VERSION").into(),
+            code: tne_pipeline::code_hash(),
+            experiment,
+            host: host.into_iter().map(|(key, value)| (key.into(), value)).collect(),
+            finished: false,
+            ..folder.manifest
+        };
+        folder.write(vec![(Self::SPEC.into(), toml::to_string(spec)?.into())])?;
+        Ok((folder, moved))
+    }
+
+    /// Moves the results into a new folder under `earlier`.
+    fn set_aside(&mut self) -> Result<PathBuf> {
+        let target = (1..)
+            .map(|number| self.path.join("earlier").join(number.to_string()))
+            .find(|path| !path.exists())
+            .unwrap_or_default();
+        fs::create_dir_all(&target)?;
+        fs::copy(self.path.join(Self::MANIFEST), target.join(Self::MANIFEST))?;
+        for name in std::mem::take(&mut self.manifest.files)
+            .iter()
+            .filter(|name| !name.contains("..") && self.path.join(name).is_file())
+        {
+            fs::create_dir_all(target.join(name).parent().unwrap_or(&target))?;
+            fs::rename(self.path.join(name), target.join(name))?;
+        }
+        Ok(target)
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// `title` as the name of a file on any system.
+    pub fn file_name(title: &str) -> String {
+        let words = title
+            .split(|c: char| !c.is_ascii_alphanumeric() && !"_.".contains(c))
+            .map(|word| word.trim_matches('.'));
+        words.filter(|word| !word.is_empty()).join("-").to_lowercase().chars().take(120).collect()
+    }
+
+    /// Lists `names` in the manifest before they are written, so that a killed run still owns them.
+    fn claim<'a>(&mut self, names: impl Iterator<Item = &'a String>) -> Result<()> {
+        for name in names {
+            let path = self.path.join(name);
+            ensure!(
+                self.manifest.files.contains(name) || !path.exists(),
+                "{} is in the way, and tne didn't write it",
+                path.display()
+            );
+            self.manifest.files.insert(name.clone());
+            self.fresh.insert(name.clone());
+        }
+        write_atomically(&self.path.join(Self::MANIFEST), |file| {
+            Ok(serde_json::to_writer_pretty(file, &self.manifest)?)
+        })
+    }
+
+    /// A path to write, with a number after `stem` if this process has used it.
+    pub(crate) fn claim_new(&mut self, stem: &str, extension: &str) -> Result<PathBuf> {
+        let mut names = [format!("{stem}.{extension}")]
+            .into_iter()
+            .chain((2..).map(|number| format!("{stem}-{number}.{extension}")));
+        let name = names.find(|name| !self.fresh.contains(name)).unwrap_or_default();
+        self.claim([&name].into_iter())?;
+        Ok(self.path.join(name))
+    }
+
+    /// Writes each `(name, content)`.
+    pub fn write(&mut self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
+        self.claim(files.iter().map(|(name, _)| name))?;
+        files.iter().try_for_each(|(name, bytes)| {
+            write_atomically(&self.path.join(name), |file| Ok(file.write_all(bytes)?))
+        })
+    }
+
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        self.manifest.finished = true;
+        self.write(Vec::new())
+    }
+
+    /// The resolved spec.
+    pub fn spec(&self) -> Result<Spec> {
+        Spec::read(&self.path.join(Self::SPEC), &[])
+    }
+
+    /// The scores.
+    pub fn scores(&self) -> Result<Scores> {
+        let path = self.path.join(Self::SCORES);
+        fs::read(&path)
+            .map_err(Into::into)
+            .and_then(|bytes| Scores::from_parquet(&bytes))
+            .with_context(|| format!("can't read {}", path.display()))
+    }
+
+    /// The graphs to draw.
+    pub fn drawings(&self) -> Result<Vec<Drawing>> {
+        if !self.manifest.files.contains(Self::DRAWINGS) {
+            return Ok(Vec::new());
+        }
+        Ok(serde_json::from_slice(&fs::read(self.path.join(Self::DRAWINGS))?)?)
+    }
+}

@@ -1,0 +1,209 @@
+//! From a spec to the stages that compute its scores. Everything that can be wrong with a spec is
+//! found here, before any work.
+
+mod validate;
+mod variants;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use itertools::Itertools;
+use tne_pipeline::settings::{text, with_advice};
+use tne_pipeline::stages::{Job, Score, Stage};
+use tne_pipeline::{DataSpec, Dataset, Recipe, Task};
+use toml::Value;
+
+use self::variants::{Method, TaskVariant};
+use crate::spec::sweep::MAX_RUNS;
+use crate::{Cell, Spec};
+
+/// A spec, ready to run.
+pub struct Plan {
+    /// The spec, with the defaults filled in.
+    pub spec: Spec,
+    /// Its data sets.
+    pub datasets: Vec<Arc<Dataset>>,
+    pub(crate) methods: Vec<Recipe>,
+    pub(crate) trials: Vec<Trial>,
+}
+
+/// What gives one cell its scores for one seed.
+pub(crate) struct Trial {
+    pub cell: Cell,
+    pub seed: u32,
+    /// More than one if validation chooses among them.
+    pub candidates: Vec<Candidate>,
+}
+
+pub(crate) struct Candidate {
+    /// The values of the selected settings.
+    pub choice: String,
+    pub test: Arc<Stage<Score>>,
+    pub validation: Option<Arc<Stage<Score>>>,
+}
+
+impl Plan {
+    /// Plans `specs`, loading each data set once.
+    pub fn all(specs: Vec<Spec>) -> Result<Vec<Self>> {
+        let mut loaded = HashMap::new();
+        specs.into_iter().map(|spec| Self::new(spec, &mut loaded)).collect()
+    }
+
+    fn new(mut spec: Spec, loaded: &mut HashMap<String, Arc<Dataset>>) -> Result<Self> {
+        let (methods, mut columns) = variants::methods(&mut spec)?;
+        let (tasks, task_columns) = variants::tasks(&mut spec)?;
+        columns.extend(task_columns);
+        let runs =
+            [spec.datasets.len(), spec.seeds.len(), methods.len(), tasks.len()].map(|count| count as f64);
+        if runs.iter().product::<f64>() > MAX_RUNS as f64 {
+            let (factors, total) = (runs.iter().join(" x "), runs.iter().product::<f64>());
+            let problem = format!(
+                "data sets x seeds x methods x tasks come to {factors} = {total} runs, and the limit is {MAX_RUNS}"
+            );
+            return Err(spec.origin.error(&["methods"], problem));
+        }
+        let datasets = load(&spec, loaded)?;
+        let mut trials = IndexMap::new();
+        for (data, &seed) in datasets.iter().cartesian_product(spec.seeds.iter().unique().collect_vec()) {
+            for (method, task) in methods.iter().cartesian_product(&tasks) {
+                let at =
+                    |error| spec.origin.error(&["methods", &method.block.to_string()], format!("{error:#}"));
+                if task.task.suits(&method.recipe) && !method.excludes(&data.name, task) {
+                    let (cell, candidate) = candidate(data, method, task, &columns, seed).map_err(at)?;
+                    add(&mut trials, cell, seed, candidate);
+                }
+            }
+            for TaskVariant { task, settings, .. } in &tasks {
+                let Task::Links(links, _) = task else { continue };
+                for (name, test) in Score::baselines(data, links, seed.into()) {
+                    let mut own = toml::toml! { method = name topics = "none" operator = name };
+                    own.extend(
+                        settings
+                            .clone()
+                            .into_iter()
+                            .filter(|(key, _)| matches!(key.as_str(), "test_ratio" | "validation")),
+                    );
+                    add(
+                        &mut trials,
+                        Cell::new(&data.name, "links", &own, &columns),
+                        seed,
+                        Candidate { choice: String::new(), test, validation: None },
+                    );
+                }
+            }
+        }
+        let methods = methods.into_iter().map(|method| method.recipe).collect();
+        let plan = Self { spec, datasets, methods, trials: trials.into_values().collect() };
+        validate::references(&plan)?;
+        Ok(plan)
+    }
+
+    /// Every setting of every method.
+    pub(crate) fn settings(&self) -> Vec<tne_pipeline::Settings> {
+        self.methods.iter().map(|recipe| recipe.settings.clone()).collect()
+    }
+
+    /// What was read, and what the methods and tasks leave out of it.
+    pub fn notes(&self) -> Vec<String> {
+        let of_data = |data: &Arc<Dataset>| {
+            let caveats = self
+                .methods
+                .iter()
+                .flat_map(|recipe| recipe.caveats(&data.graph))
+                .map(|caveat| format!("{}: {caveat}", data.name));
+            let of_links = self.spec.links.iter().flat_map(|_| Score::link_notes(data));
+            data.notes.iter().cloned().chain(caveats).chain(of_links).unique().collect_vec()
+        };
+        self.datasets.iter().flat_map(of_data).collect()
+    }
+
+    /// The stages whose outputs the results are made from.
+    pub fn goals(&self) -> Vec<Job> {
+        let mut goals: Vec<Job> = Vec::new();
+        for candidate in self.trials.iter().flat_map(|trial| &trial.candidates) {
+            goals.extend(
+                [&candidate.test].into_iter().chain(&candidate.validation).map(|stage| stage.clone() as Job),
+            );
+            if self.spec.keep_embeddings || self.spec.draw {
+                goals.extend(candidate.test.step.embed().into_iter().flat_map(|embed| embed.jobs()));
+            }
+        }
+        goals
+    }
+}
+
+fn add(trials: &mut IndexMap<(String, u32), Trial>, cell: Cell, seed: u32, candidate: Candidate) {
+    let trial = trials.entry((cell.identity(), seed)).or_insert(Trial { cell, seed, candidates: Vec::new() });
+    if trial.candidates.iter().all(|other| other.choice != candidate.choice) {
+        trial.candidates.push(candidate);
+    }
+}
+
+fn candidate(
+    data: &Arc<Dataset>,
+    method: &Method,
+    task: &TaskVariant,
+    columns: &[String],
+    seed: u32,
+) -> Result<(Cell, Candidate)> {
+    let mut settings = method.recipe.settings.clone();
+    settings.extend(task.settings.clone());
+    settings["method"] = method.name.as_str().into();
+    let choice = method
+        .select
+        .iter()
+        .filter_map(|key| Some(format!("{key}={}", text(&settings.remove(key)?))))
+        .join(" ");
+    let stage = |task: &Task| Score::of(data, &method.recipe, task, seed.into());
+    let validation = match task.task.validation() {
+        _ if choice.is_empty() => None,
+        Some(task) => Some(stage(&task)?),
+        None => anyhow::bail!("clustering has no training part to `select` on"),
+    };
+    Ok((
+        Cell::new(&data.name, task.name, &settings, columns),
+        Candidate { choice, test: stage(&task.task)?, validation },
+    ))
+}
+
+fn load(spec: &Spec, loaded: &mut HashMap<String, Arc<Dataset>>) -> Result<Vec<Arc<Dataset>>> {
+    if spec.datasets.is_empty() {
+        return Err(spec.origin.error(&[], "the spec needs `datasets`, such as datasets = [\"karate\"]"));
+    }
+    let mut datasets: Vec<Arc<Dataset>> = Vec::new();
+    for (index, value) in spec.datasets.iter().enumerate() {
+        let at =
+            |key: &str, problem: String| spec.origin.error(&["datasets", &index.to_string(), key], problem);
+        let source: DataSpec = match value {
+            Value::String(graph) => DataSpec::named(graph),
+            table => table.clone().try_into().map_err(|error: toml::de::Error| {
+                at(error.message().split('`').nth(1).unwrap_or(""), with_advice(error.message()))
+            })?,
+        };
+        let data = match loaded.get(&value.to_string()) {
+            Some(data) => data.clone(),
+            None => source.load().map_err(|error| {
+                let problem = format!("{error:#}");
+                at(
+                    if source.labels.as_ref().is_some_and(|labels| problem.contains(labels)) {
+                        "labels"
+                    } else {
+                        "graph"
+                    },
+                    problem,
+                )
+            })?,
+        };
+        if datasets.iter().any(|other| other.name == data.name) {
+            return Err(at("name", format!("two data sets are called `{}`; give each a `name`", data.name)));
+        }
+        if spec.classify.is_some() || spec.cluster.is_some() {
+            data.required_labels().map_err(|error| at("graph", error.to_string()))?;
+        }
+        loaded.insert(value.to_string(), data.clone());
+        datasets.push(data);
+    }
+    Ok(datasets)
+}

@@ -1,0 +1,162 @@
+//! The distinct methods and tasks of a spec, and the settings that tell them apart.
+
+use anyhow::Result;
+use itertools::Itertools;
+use tne_pipeline::settings::{BadSetting, text};
+use tne_pipeline::task::TASKS;
+use tne_pipeline::{Recipe, Settings, Task};
+use toml::Value;
+
+use crate::spec::sweep::{Sweep, take};
+use crate::{Filter, Spec};
+
+pub(super) struct Method {
+    /// Its value in the `method` column.
+    pub name: String,
+    pub recipe: Recipe,
+    /// The settings that validation chooses.
+    pub select: Vec<String>,
+    /// Its block's position in the spec.
+    pub block: usize,
+    exclude: Vec<Filter>,
+}
+
+pub(super) struct TaskVariant {
+    pub name: &'static str,
+    pub task: Task,
+    pub settings: Settings,
+}
+
+impl Method {
+    pub fn excludes(&self, dataset: &str, task: &TaskVariant) -> bool {
+        if self.exclude.is_empty() {
+            return false;
+        }
+        let mut all = toml::toml! { dataset = dataset task = (task.name) };
+        all.extend(self.recipe.settings.clone().into_iter().chain(task.settings.clone()));
+        self.exclude.iter().any(|filter| filter.matches(&all))
+    }
+}
+
+/// The methods, and the settings that need a column. Defaults are written into `spec`.
+pub(super) fn methods(spec: &mut Spec) -> Result<(Vec<Method>, Vec<String>)> {
+    let (mut methods, mut columns) = (Vec::new(), Vec::new());
+    for index in 0..spec.methods.len() {
+        let mut block = spec.methods[index].clone();
+        block.extend(
+            spec.settings.clone().into_iter().filter(|(key, _)| !spec.methods[index].contains_key(key)),
+        );
+        let own = expand(block, index, &mut columns).map_err(|bad| {
+            let own = ["methods", &index.to_string(), &bad.name];
+            let shared = !spec.origin.has(&own) && spec.origin.has(&["settings", &bad.name]);
+            spec.origin.error(&if shared { vec!["settings", &bad.name] } else { own.to_vec() }, &bad)
+        })?;
+        // The default recipe is its name: its settings depend on each other.
+        if own.iter().all(|method| method.recipe.settings["method"].as_str() != Some("default")) {
+            pin_defaults(
+                &mut spec.methods[index],
+                &spec.settings,
+                own.iter().map(|method| &method.recipe.settings),
+            );
+        }
+        methods.extend(own);
+    }
+    let methods = methods
+        .into_iter()
+        .unique_by(|m| {
+            (m.name.clone(), m.recipe.settings.to_string(), m.select.clone(), format!("{:?}", m.exclude))
+        })
+        .collect_vec();
+    let namesakes = methods
+        .iter()
+        .into_group_map_by(|method| (&method.name, method.recipe.settings.get("topics").map(text)));
+    for (_, group) in namesakes.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
+        let values = group
+            .iter()
+            .flat_map(|method| &method.recipe.settings)
+            .map(|(key, value)| (key, value.to_string()));
+        columns.extend(values.unique().map(|(key, _)| key).duplicates().cloned());
+    }
+    Ok((methods, columns))
+}
+
+fn expand(mut block: Settings, index: usize, columns: &mut Vec<String>) -> Result<Vec<Method>, BadSetting> {
+    let (name, select): (Option<String>, Vec<String>) =
+        (take(&mut block, "name")?, take(&mut block, "select")?);
+    let sweep = Sweep::new(block)?;
+    let recipes: Vec<Recipe> = sweep.combinations()?.iter().map(Recipe::new).try_collect()?;
+    let of_tasks = TASKS
+        .iter()
+        .flat_map(|task| Task::new(task, &Settings::new()))
+        .flat_map(|(_, used)| used)
+        .map(|(key, _)| key)
+        .collect_vec();
+    let known = || {
+        tne_pipeline::recipe::setting_names()
+            .chain(of_tasks.iter().map(String::as_str))
+            .chain(["dataset", "task"])
+    };
+    let mentions = select
+        .iter()
+        .map(|key| ("select", key))
+        .chain(sweep.exclude.iter().flat_map(Filter::keys).map(|key| ("exclude", key)));
+    for (place, key) in mentions {
+        if !known().any(|name| name == key) {
+            return Err(BadSetting::unknown(place, "setting", key, known()));
+        }
+    }
+    if let Some(key) = select.iter().find(|key| {
+        matches!(key.as_str(), "method" | "train_ratio" | "test_ratio" | "repeats" | "validation")
+    }) {
+        return Err(BadSetting::new("select", format!("`{key}` can't be selected")));
+    }
+    columns.extend(sweep.swept().cloned());
+    let several = !recipes.iter().map(|recipe| &recipe.settings["method"]).all_equal();
+    let method = |recipe: Recipe| {
+        let name = match (&name, text(&recipe.settings["method"])) {
+            (Some(name), method) if several => format!("{name} {method}"),
+            (Some(name), _) => name.clone(),
+            (None, method) => method,
+        };
+        Method { name, recipe, select: select.clone(), block: index, exclude: sweep.exclude.clone() }
+    };
+    Ok(recipes.into_iter().map(method).collect())
+}
+
+/// The tasks, and the settings that need a column. Defaults are written into `spec`.
+pub(super) fn tasks(spec: &mut Spec) -> Result<(Vec<TaskVariant>, Vec<String>)> {
+    if spec.tasks().next().is_none() {
+        return Err(spec
+            .origin
+            .error(&[], "the spec needs a task: add a line with [classify], [links] or [cluster]"));
+    }
+    let (origin, mut tasks, mut columns) = (spec.origin.clone(), Vec::new(), Vec::new());
+    for (name, block) in spec.tasks_mut() {
+        let Some(block) = block else { continue };
+        if let operators @ [_, ..] = Task::operators(name) {
+            block.entry("operator").or_insert(Value::from(operators.to_vec()));
+        }
+        let mut expand = || -> Result<Vec<(Task, Settings)>, BadSetting> {
+            let sweep = Sweep::new(block.clone())?;
+            columns.extend(sweep.swept().cloned());
+            let kept = sweep
+                .combinations()?
+                .into_iter()
+                .filter(|settings| !sweep.exclude.iter().any(|filter| filter.matches(settings)));
+            kept.map(|settings| Task::new(name, &settings)).collect()
+        };
+        let own = expand().map_err(|bad| origin.error(&[name, &bad.name], &bad))?;
+        pin_defaults(block, &Settings::new(), own.iter().map(|(_, settings)| settings));
+        tasks.extend(own.into_iter().map(|(task, settings)| TaskVariant { name, task, settings }));
+    }
+    Ok((tasks, columns))
+}
+
+/// Adds to `block` each setting that it doesn't name and that has one value wherever it is `used`.
+fn pin_defaults<'a>(block: &mut Settings, shared: &Settings, used: impl Iterator<Item = &'a Settings>) {
+    let values = used.flatten().unique_by(|(key, value)| (*key, value.to_string())).collect_vec();
+    let counts = values.iter().counts_by(|(key, _)| *key);
+    for (key, value) in values.iter().filter(|(key, _)| counts[key] == 1 && !shared.contains_key(*key)) {
+        block.entry(*key).or_insert((*value).clone());
+    }
+}

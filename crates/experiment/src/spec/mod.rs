@@ -1,0 +1,189 @@
+//! The TOML file that describes an experiment. `docs/specs.md` is its reference.
+
+mod locate;
+mod overrides;
+mod paths;
+pub(crate) mod sweep;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use tne_graph::read::{Fault, Source};
+use tne_pipeline::Settings;
+use tne_pipeline::settings::with_advice;
+use toml::Value;
+
+pub(crate) use locate::Origin;
+
+use crate::Filter;
+
+/// An experiment.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Spec {
+    /// The name of its results' folder. By default, the file's.
+    pub name: String,
+    /// The report's heading.
+    pub title: Option<String>,
+    /// A paragraph under the heading.
+    pub description: Option<String>,
+    /// Names, paths, or tables of the fields of [`tne_pipeline::DataSpec`].
+    pub datasets: Vec<Value>,
+    /// Each seed repeats the whole experiment. By default, 0 alone.
+    pub seeds: Vec<u32>,
+    /// Whether the embeddings are saved with the results.
+    pub keep_embeddings: bool,
+    /// Whether each graph is drawn with its nodes coloured by topic.
+    pub draw: bool,
+    /// What the other results are compared with.
+    pub baseline: Option<Filter>,
+    /// Settings that all methods share.
+    pub settings: Settings,
+    /// Blocks of settings, each of which may be a sweep.
+    pub methods: Vec<Settings>,
+    /// The settings of node classification, if it is run.
+    pub classify: Option<Settings>,
+    /// The settings of link prediction, if it is run.
+    pub links: Option<Settings>,
+    /// The settings of clustering, if it is run.
+    pub cluster: Option<Settings>,
+    /// The scores that `tne check` expects.
+    pub expected: Option<Expected>,
+    /// Statements that the report tests.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<Claim>,
+    /// The report's tables, if not the default ones.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<TableSpec>,
+    /// The report's plots, if not the default ones.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub plots: Vec<PlotSpec>,
+    /// What `tne submit` asks of the cluster.
+    pub slurm: Option<crate::slurm::Resources>,
+    /// Where the spec was read from.
+    #[serde(skip)]
+    pub(crate) origin: Origin,
+}
+
+/// Expected scores, as a table.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Expected {
+    /// How far below its expected value a mean may fall.
+    #[serde(default)]
+    pub tolerance: f64,
+    /// Columns of the score table, and last `value`.
+    pub columns: Vec<String>,
+    /// A value for each column.
+    pub rows: Vec<Vec<Value>>,
+}
+
+/// A statement that some scores are above others.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Claim {
+    /// The statement in words.
+    pub text: String,
+    /// The scores that it is about.
+    #[serde(default, rename = "where")]
+    pub filter: Filter,
+    /// The side that should be higher.
+    pub better: Filter,
+    /// The side that should be lower.
+    pub than: Filter,
+    /// The range that the gain should lie in, in percent. By default, anything above 0.
+    pub gain: Option<[f64; 2]>,
+}
+
+/// A table of the report. Whatever else varies becomes part of the rows.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TableSpec {
+    /// Its caption.
+    pub title: String,
+    /// The scores that it shows.
+    #[serde(rename = "where")]
+    pub filter: Filter,
+    /// What its blocks of rows stand for.
+    pub blocks: Vec<String>,
+    /// What its columns stand for.
+    pub columns: Vec<String>,
+    /// Whether each row has its gain over the baseline beneath it.
+    pub gain: bool,
+}
+
+/// A plot of the report. Whatever else varies becomes the series.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PlotSpec {
+    /// Its caption.
+    pub title: String,
+    /// The scores that it shows.
+    #[serde(rename = "where")]
+    pub filter: Filter,
+    /// The numeric setting along the horizontal axis. Without one, scores are dots.
+    pub x: Option<String>,
+    /// What its panels stand for.
+    pub panels: Vec<String>,
+}
+
+impl Spec {
+    /// Reads the file at `path`, and applies `overrides` from the command line.
+    pub fn read(path: &Path, overrides: &[(String, Value)]) -> Result<Self> {
+        let source = Source::open(path)?;
+        let mut spec = source.parse_text(|text| {
+            let fault = |error: toml::de::Error| {
+                Fault::at(error.span().map_or(0, |span| span.start), with_advice(error.message()))
+            };
+            let origin = Origin::new(source.name(), text);
+            Ok(Self { origin, ..toml::from_str(text).map_err(fault)? })
+        })?;
+        if spec.name.is_empty() {
+            spec.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+        }
+        let whole = std::path::absolute(path)?;
+        spec.anchor_paths(whole.parent().unwrap_or(&whole));
+        overrides
+            .iter()
+            .try_for_each(|(key, value)| spec.set(key, value).with_context(|| format!("--set {key}")))?;
+        spec.anchor_paths(&std::env::current_dir()?);
+        if spec.name.contains(['/', '\\']) || spec.name.starts_with('.') {
+            return Err(spec.origin.error(&["name"], "a name can't hold a slash or start with a dot"));
+        }
+        if spec.seeds.is_empty() {
+            spec.seeds.push(0);
+        }
+        if spec.methods.is_empty() {
+            spec.methods.push(Settings::new());
+        }
+        Ok(spec)
+    }
+
+    /// The spec files among `paths`, where a folder stands for the `.toml` files in it.
+    pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        for path in paths {
+            let Ok(entries) = path.read_dir() else {
+                files.push(path.clone());
+                continue;
+            };
+            let mut inside: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+            inside.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
+            ensure!(!inside.is_empty(), "{} has no .toml files", path.display());
+            inside.sort();
+            files.extend(inside);
+        }
+        Ok(files)
+    }
+
+    /// Each task that the spec runs, with its settings.
+    pub(crate) fn tasks(&self) -> impl Iterator<Item = (&'static str, &Settings)> {
+        let tables = tne_pipeline::task::TASKS.into_iter().zip([&self.classify, &self.links, &self.cluster]);
+        tables.filter_map(|(name, settings)| Some((name, settings.as_ref()?)))
+    }
+
+    pub(crate) fn tasks_mut(&mut self) -> impl Iterator<Item = (&'static str, &mut Option<Settings>)> {
+        tne_pipeline::task::TASKS.into_iter().zip([&mut self.classify, &mut self.links, &mut self.cluster])
+    }
+}

@@ -1,0 +1,228 @@
+//! A graph with its labels, from a file, a public data set or the generator.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
+use tne_graph::generate::Planted;
+use tne_graph::read::{self, Format, Loaded, Options, Source};
+use tne_graph::{Graph, JoinedLabels, Labels, Merges, Names};
+use tne_numeric::Seed;
+
+use crate::settings::suggest;
+use crate::{cache, files};
+
+/// Where a data set comes from and how it is read.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DataSpec {
+    /// Its name in results. By default, the graph's without its extension.
+    pub name: Option<String>,
+    /// A file, `-` for standard input, or a public data set.
+    pub graph: Option<String>,
+    /// A planted graph, in place of `graph`.
+    pub generate: Option<Planted>,
+    /// A file of labels.
+    pub labels: Option<String>,
+    /// The column or node attribute that holds the labels.
+    pub label_column: Option<String>,
+    /// Whether edges have a direction.
+    pub directed: bool,
+    /// Whether weights are ignored.
+    pub unweighted: bool,
+    /// The column or attribute that holds the weights.
+    pub weight_column: Option<String>,
+    /// Whether the first row names the columns, if known.
+    pub header: Option<bool>,
+    /// The format, if the file doesn't tell.
+    pub format: Option<Format>,
+    /// Whether all but the largest component is left out.
+    pub largest_component: bool,
+}
+
+/// A loaded data set.
+#[derive(Debug)]
+pub struct Dataset {
+    /// Its name in results.
+    pub name: String,
+    /// The graph.
+    pub graph: Arc<Graph>,
+    /// The labels, if it has any.
+    pub labels: Option<JoinedLabels>,
+    /// The files that it was read from.
+    pub files: Vec<PathBuf>,
+    /// A line on what was read, then anything that the user should know.
+    pub notes: Vec<String>,
+    graph_hash: OnceLock<String>,
+    labels_hash: OnceLock<String>,
+}
+
+impl DataSpec {
+    /// The file or public data set `graph`, read with the defaults.
+    pub fn named(graph: &str) -> Self {
+        Self { graph: Some(graph.into()), ..Self::default() }
+    }
+
+    /// The names that need no file.
+    pub fn known_names() -> impl Iterator<Item = &'static str> {
+        ["karate"].into_iter().chain(tne_datasets::entries().iter().map(|entry| entry.name.as_str()))
+    }
+
+    /// Its name in results.
+    pub fn name(&self) -> String {
+        let stem = |graph: &String| {
+            Some(Path::new(graph.trim_end_matches(".gz")).file_stem()?.to_string_lossy().into_owned())
+        };
+        self.name.clone().or(self.graph.as_ref().and_then(stem)).unwrap_or("planted".into())
+    }
+
+    /// Reads the graph and its labels.
+    pub fn load(&self) -> Result<Arc<Dataset>> {
+        let mut files = Vec::new();
+        let (Loaded { mut graph, mut labels, merges, mut notes }, own_labels) =
+            self.read_graph(&mut files)?;
+        let given = self.labels.as_ref().map(|path| open(path.into(), &mut files)).transpose()?;
+        let source = given.or(own_labels);
+        if let Some(source) = &source {
+            labels = files::read_labels(source, graph.names(), self.label_column.as_deref())?;
+        }
+        let mut joined = join(&labels, graph.names(), &mut notes)
+            .with_context(|| source.map_or(self.name(), |s| s.name().into()))?;
+        if self.largest_component {
+            graph = graph.largest_component();
+            let inside: Labels = labels
+                .pairs()
+                .iter()
+                .filter(|(node, _)| graph.names().find(node).is_some())
+                .cloned()
+                .collect();
+            joined = join(&inside, graph.names(), &mut Vec::new())?;
+        }
+        notes.insert(0, format!("{}: {}", self.name(), describe(&graph, merges)));
+        Ok(Arc::new(Dataset { files, notes, ..Dataset::new(self.name(), graph, joined) }))
+    }
+
+    /// The graph, and the file of labels that comes with a public one.
+    fn read_graph(&self, files: &mut Vec<PathBuf>) -> Result<(Loaded, Option<Source>)> {
+        let (source, labels) = match (self.graph.as_deref(), &self.generate) {
+            (None, Some(planted)) => {
+                let (graph, labels) = planted.generate(Seed::new(0))?;
+                return Ok((Loaded { graph, labels, merges: Merges::default(), notes: Vec::new() }, None));
+            }
+            (None, None) | (Some(_), Some(_)) => bail!("a data set needs either `graph` or `generate`"),
+            (Some(path), _) if path == "-" || Path::new(path).metadata().is_ok_and(|file| !file.is_dir()) => {
+                (open(path.into(), files)?, None)
+            }
+            (Some("karate"), _) => (
+                Source::new("karate", tne_datasets::KARATE_EDGES),
+                Some(Source::new("karate", tne_datasets::KARATE_LABELS)),
+            ),
+            (Some(name), _) => {
+                let entry = tne_datasets::entries().iter().find(|entry| entry.name == name).ok_or_else(
+                    || match name.contains(['.', '/']) {
+                        true => anyhow!("{name}: there is no such file"),
+                        false => anyhow!(
+                            "there is no file or data set `{name}`; {}",
+                            suggest(name, Self::known_names())
+                        ),
+                    },
+                )?;
+                let mut fetch = |file| open(cache::fetch(file)?, files);
+                (fetch(&entry.graph)?, entry.labels.as_ref().map(fetch).transpose()?)
+            }
+        };
+        let options = Options {
+            directed: self.directed,
+            unweighted: self.unweighted,
+            weight_column: self.weight_column.clone(),
+            header: self.header,
+            format: self.format,
+            label_attribute: self.label_column.clone().filter(|_| self.labels.is_none()),
+        };
+        let loaded = match options.format.unwrap_or_else(|| Format::of(&source)) {
+            Format::Parquet => files::parquet::read_edges(&source, &options)?,
+            _ => read::parse(&source, &options)?,
+        };
+        Ok((loaded, labels))
+    }
+
+    /// The labels in the file or data set `source`, matched with `names`. Adds to `notes`.
+    pub fn labels_for(
+        source: &str,
+        column: Option<&str>,
+        names: &Names,
+        notes: &mut Vec<String>,
+    ) -> Result<JoinedLabels> {
+        let labels = if Self::known_names().any(|name| name == source) && !Path::new(source).is_file() {
+            match Self::named(source).read_graph(&mut Vec::new())? {
+                (loaded, Some(file)) => files::read_labels(&file, loaded.graph.names(), column)?,
+                (loaded, None) => loaded.labels,
+            }
+        } else {
+            files::read_labels(&Source::open(Path::new(source))?, names, column)?
+        };
+        join(&labels, names, notes)
+            .context(source.to_owned())?
+            .with_context(|| format!("{source} has no labels"))
+    }
+}
+
+fn open(path: PathBuf, files: &mut Vec<PathBuf>) -> Result<Source> {
+    let source = Source::open(&path)?;
+    files.push(path);
+    Ok(source)
+}
+
+fn join(labels: &Labels, names: &Names, notes: &mut Vec<String>) -> Result<Option<JoinedLabels>> {
+    let joined = labels.join(names)?;
+    if let Some(example) = joined.unmatched.first() {
+        notes.push(format!("{} labelled names match no node, such as {example:?}", joined.unmatched.len()));
+    }
+    if (1..names.len()).contains(&joined.nodes.len()) {
+        notes.push(format!(
+            "{} nodes have no label, and are left out of scoring",
+            names.len() - joined.nodes.len()
+        ));
+    }
+    Ok((!joined.nodes.is_empty()).then_some(joined))
+}
+
+fn describe(graph: &Graph, Merges { merged, dropped }: Merges) -> String {
+    format!(
+        "{} nodes, {} edges, {}, {}, {merged} merged, {dropped} dropped, {} isolated",
+        graph.node_count(),
+        graph.edge_count(),
+        if graph.is_weighted() { "weighted" } else { "unweighted" },
+        if graph.is_directed() { "directed" } else { "undirected" },
+        graph.isolated().len(),
+    )
+}
+
+fn hash(value: &impl Serialize) -> String {
+    tne_datasets::sha256(postcard::to_stdvec(value).expect("graphs and labels can be serialised"))
+}
+
+impl Dataset {
+    /// A data set from a graph in memory.
+    pub fn new(name: String, graph: Graph, labels: Option<JoinedLabels>) -> Self {
+        let (files, notes, graph_hash, labels_hash) = Default::default();
+        Self { name, graph: Arc::new(graph), labels, files, notes, graph_hash, labels_hash }
+    }
+
+    /// The labels, or the error that there are none.
+    pub fn required_labels(&self) -> Result<&JoinedLabels> {
+        self.labels.as_ref().with_context(|| format!("the data set `{}` has no labels", self.name))
+    }
+
+    /// A hash of the names and edges.
+    pub fn graph_hash(&self) -> &str {
+        self.graph_hash.get_or_init(|| hash(&self.graph))
+    }
+
+    /// A hash of which nodes have which labels.
+    pub fn labels_hash(&self) -> &str {
+        self.labels_hash
+            .get_or_init(|| hash(&self.labels.as_ref().map(|labels| (&labels.nodes, &labels.sets))))
+    }
+}

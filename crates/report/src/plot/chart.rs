@@ -1,0 +1,215 @@
+//! Scores in panels: lines with error bands, or dots with error bars.
+
+use itertools::Itertools;
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+use tne_evaluation::stats::Estimate;
+
+use super::{Canvas, Drawn, Figure, LEGEND_LINE, colour, padded, printable, widest};
+
+const GRID: RGBColor = RGBColor(230, 230, 230);
+const FOOTER: i32 = 26;
+
+pub(crate) struct Chart {
+    pub title: String,
+    /// Without it, each series is a row with a dot.
+    pub x_label: Option<String>,
+    pub metric: String,
+    pub series: Vec<String>,
+    pub panels: Vec<Panel>,
+    pub columns: usize,
+}
+
+pub(crate) struct Panel {
+    pub title: String,
+    pub points: Vec<Point>,
+}
+
+pub(crate) struct Point {
+    pub series: usize,
+    /// Without it, a line is level.
+    pub x: Option<f64>,
+    pub y: Estimate,
+    pub expected: Option<f64>,
+}
+
+impl Point {
+    /// The interval, within what a score can be.
+    fn ends(&self) -> (f64, f64) {
+        let (mean, margin) = (self.y.mean, self.y.margin.unwrap_or(0.0));
+        ((mean - margin).max(if mean < 0.0 { -1.0 } else { 0.0 }), (mean + margin).min(1.0))
+    }
+}
+
+impl Panel {
+    fn scores(&self) -> std::ops::Range<f64> {
+        padded(
+            self.points
+                .iter()
+                .flat_map(|point| [point.ends().0, point.ends().1].into_iter().chain(point.expected)),
+            0.08,
+        )
+    }
+}
+
+fn tick(value: &f64) -> String {
+    format!("{value:.4}").trim_end_matches('0').trim_end_matches('.').into()
+}
+
+impl Chart {
+    fn panel_size(&self) -> (i32, i32) {
+        let width = |several: i32| if self.columns == 1 { 520 } else { several };
+        if self.x_label.is_some() {
+            (width(420), 310)
+        } else {
+            (width(270), 90 + LEGEND_LINE * self.series.len() as i32)
+        }
+    }
+
+    fn lines<B: DrawingBackend>(&self, canvas: &Canvas<B>, panel: &Panel, x_label: &str) -> Drawn<B> {
+        let s = canvas.scale;
+        let xs =
+            panel.points.iter().filter_map(|point| point.x).sorted_by(f64::total_cmp).dedup().collect_vec();
+        // Values that double from one to the next go on a logarithmic axis.
+        let log = xs.len() > 2 && xs[0] > 0.0 && xs.windows(2).all(|pair| pair[1] >= 1.9 * pair[0]);
+        let place = |x: f64| if log { x.log2() } else { x };
+        let range = padded(xs.iter().map(|&x| place(x)), 0.05);
+        let mut builder = ChartBuilder::on(&canvas.area);
+        builder
+            .caption(printable(&panel.title), canvas.font(16))
+            .margin(8 * s)
+            .x_label_area_size(42 * s)
+            .y_label_area_size(62 * s);
+        let mut chart = builder.build_cartesian_2d(range, panel.scores())?;
+        let x_tick = |x: &f64| tick(&if log { x.exp2() } else { *x });
+        let mut mesh = chart.configure_mesh();
+        mesh.max_light_lines(0)
+            .bold_line_style(GRID.stroke_width(s as u32))
+            .label_style(canvas.font(14))
+            .x_labels(7)
+            .y_labels(7);
+        mesh.x_label_formatter(&x_tick)
+            .y_label_formatter(&tick)
+            .x_desc(printable(x_label))
+            .y_desc(&self.metric)
+            .draw()?;
+        let (left, top) = canvas.area.get_base_pixel();
+        for (series, points) in panel
+            .points
+            .iter()
+            .into_group_map_by(|point| point.series)
+            .into_iter()
+            .sorted_by_key(|(series, _)| *series)
+        {
+            let at = |point: &&Point| point.x.map_or(vec![xs[0], xs[xs.len() - 1]], |x| vec![x]);
+            let line = points
+                .iter()
+                .flat_map(|point| at(point).into_iter().map(move |x| (place(x), point)))
+                .sorted_by(|a, b| a.0.total_cmp(&b.0))
+                .collect_vec();
+            let band = line
+                .iter()
+                .map(|(x, point)| (*x, point.ends().0))
+                .chain(line.iter().rev().map(|(x, point)| (*x, point.ends().1)));
+            chart.draw_series([Polygon::new(band.collect_vec(), colour(series).mix(0.12))])?;
+            let means = line.iter().map(|(x, point)| (*x, point.y.mean));
+            chart.draw_series(LineSeries::new(means.clone(), colour(series).stroke_width(1 + s as u32)))?;
+            for (x, y) in means.map(|point| chart.backend_coord(&point)) {
+                canvas.put_mark(series, (x - left, y - top), 3.5, colour(series).into())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `labels_at` is the canvas to write the series' names on, and where they end.
+    fn dots<B: DrawingBackend>(
+        &self,
+        canvas: &Canvas<B>,
+        panel: &Panel,
+        labels_at: Option<(&Canvas<B>, i32)>,
+    ) -> Drawn<B> {
+        let (s, rows) = (canvas.scale, self.series.len() as f64);
+        let mut builder = ChartBuilder::on(&canvas.area);
+        builder
+            .caption(printable(&panel.title), canvas.font(16))
+            .margin(8 * s)
+            .margin_right(18 * s)
+            .x_label_area_size(42 * s);
+        let mut chart = builder.build_cartesian_2d(panel.scores(), 0.0..rows)?;
+        let mut mesh = chart.configure_mesh();
+        mesh.max_light_lines(0)
+            .disable_y_mesh()
+            .bold_line_style(GRID.stroke_width(s as u32))
+            .label_style(canvas.font(14));
+        mesh.x_labels(5).x_label_formatter(&tick).x_desc(&self.metric).draw()?;
+        let height = |series: usize| rows - 0.5 - series as f64;
+        for (series, name) in self.series.iter().enumerate() {
+            chart.draw_series([PathElement::new(
+                [(panel.scores().start, height(series)), (panel.scores().end, height(series))],
+                GRID,
+            )])?;
+            if let Some((whole, right)) = labels_at {
+                whole.text(
+                    name,
+                    (right, chart.backend_coord(&(0.0, height(series))).1 / s),
+                    HPos::Right,
+                    &BLACK,
+                )?;
+            }
+        }
+        for point in &panel.points {
+            let (y, (low, high)) = (height(point.series), point.ends());
+            chart.draw_series([PathElement::new(
+                [(low, y), (high, y)],
+                colour(0).stroke_width(2 * s as u32),
+            )])?;
+            chart.draw_series([Circle::new((point.y.mean, y), 4 * s, colour(0).filled())])?;
+            chart.draw_series(
+                point.expected.map(|x| Cross::new((x, y), 4 * s, colour(3).stroke_width(2 * s as u32))),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Figure for Chart {
+    fn title(&self) -> &str {
+        &self.title
+    }
+
+    fn size(&self) -> (i32, i32) {
+        let ((width, height), rows) = (self.panel_size(), self.panels.len().div_ceil(self.columns) as i32);
+        (
+            width * self.columns as i32 + widest(&self.series) + 40,
+            (height * rows).max(60 + LEGEND_LINE * self.series.len() as i32) + FOOTER,
+        )
+    }
+
+    fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B> {
+        let ((width, height), labels) = (self.panel_size(), widest(&self.series) + 20);
+        for (index, panel) in self.panels.iter().enumerate() {
+            let (left, top) = ((index % self.columns) as i32 * width, (index / self.columns) as i32 * height);
+            match &self.x_label {
+                Some(x_label) => self.lines(&canvas.part((left, top), (width, height)), panel, x_label)?,
+                None => self.dots(
+                    &canvas.part((labels + left, top), (width, height)),
+                    panel,
+                    (left == 0).then_some((canvas, labels)),
+                )?,
+            }
+        }
+        let any = |test: fn(&Point) -> bool| self.panels.iter().flat_map(|panel| &panel.points).any(test);
+        let key = [
+            (
+                any(|point| point.y.margin.is_some()),
+                if self.x_label.is_some() { "Bands: 95% over seeds." } else { "Bars: 95% over seeds." },
+            ),
+            (any(|point| point.expected.is_some()) && self.x_label.is_none(), "Crosses: expected values."),
+        ];
+        let key = key.iter().filter(|(shown, _)| *shown).map(|(_, text)| text).join(" ");
+        canvas.text(&key, (10, self.size().1 - FOOTER / 2), HPos::Left, &RGBColor(90, 90, 90))?;
+        self.x_label
+            .iter()
+            .try_for_each(|_| canvas.legend(&self.series, (width * self.columns as i32 + 12, 45)))
+    }
+}
