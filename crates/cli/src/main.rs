@@ -93,6 +93,13 @@ fn run(Cli { command, session }: Cli) -> Result<()> {
 }
 
 fn main() -> ExitCode {
+    // polars panics on some damaged files. The reader turns that into an error, which says it better.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|location| location.file().contains("polars")) {
+            report(panic);
+        }
+    }));
     let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
     ExitCode::from(if error.is::<Failed>() { 1 } else { 2 })

@@ -5,8 +5,8 @@
 mod alias;
 pub mod check;
 pub mod dense;
+mod hints;
 pub mod kernel;
-mod prefetch;
 mod ragged;
 mod rows;
 mod seed;
@@ -14,7 +14,7 @@ mod sparse;
 
 pub use alias::Alias;
 pub use check::{Error, Result};
-pub use prefetch::prefetch;
+pub use hints::prefetch;
 pub use ragged::Ragged;
 pub use rows::{LANES, Lanes, Rows};
 pub use seed::{Seed, Stream, below, unit};

@@ -9,6 +9,9 @@ use crate::{Seed, unit};
 /// How many numbers a kernel handles at once, on every instruction set.
 pub const LANES: usize = 16;
 
+/// From this size on, a matrix is cleared by all threads.
+const PARALLEL_LANES: usize = 1 << 16;
+
 /// One cache line of numbers.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -26,7 +29,12 @@ impl Rows {
     /// A matrix of zeros.
     pub fn zeros(rows: usize, dim: usize) -> Self {
         let width = dim.div_ceil(LANES).max(1);
-        Self { lanes: rayon::iter::repeat_n(Lanes::default(), rows * width).collect(), width, dim }
+        let mut lanes = crate::hints::huge_vec(rows * width);
+        match rows * width {
+            count @ ..PARALLEL_LANES => lanes.resize(count, Lanes::default()),
+            count => lanes.par_extend(rayon::iter::repeat_n(Lanes::default(), count)),
+        }
+        Self { lanes, width, dim }
     }
 
     /// A matrix drawn uniformly from `-bound..bound`.

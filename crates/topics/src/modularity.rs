@@ -3,7 +3,7 @@
 use tne_graph::Graph;
 
 /// Each node's strength, in which a self-loop counts at both its ends.
-pub(crate) fn volumes(graph: &Graph) -> Vec<f64> {
+fn volumes(graph: &Graph) -> Vec<f64> {
     graph
         .nodes()
         .map(|u| graph.arcs(u).map(|(v, w)| f64::from(if u == v { 2.0 * w } else { w })).sum())

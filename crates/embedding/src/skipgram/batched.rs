@@ -8,9 +8,11 @@
 
 use rayon::prelude::*;
 use tne_numeric::kernel::{add_scaled, dot};
-use tne_numeric::{Lanes, Rows, prefetch, vectorised};
+use tne_numeric::{Lanes, Ragged, Rows, prefetch, vectorised};
 
 use super::group::{CENTRES, Changes, Group, WALKS};
+use super::pace::Pace;
+use super::text::Token;
 use super::{Model, Text};
 
 /// A batch has a walk for this many nodes, so that a typical row is hit less than once.
@@ -18,6 +20,8 @@ const NODES_PER_WALK: usize = 24;
 const MAX_GROUPS: usize = 16;
 /// Blocks that are drawn and thinned together.
 const WAVE: usize = 16;
+/// Blocks that are timed together.
+const TIMED_BLOCKS: usize = 4;
 /// The most that learning rate times pairs may come to for a row in an average batch.
 const MAX_PULL: f64 = 0.5;
 /// The longest change that one tile may make to a row. Only extreme settings reach it.
@@ -25,44 +29,63 @@ const MAX_CHANGE: f32 = 1.0;
 /// Matrices of fewer lanes than this stay in the caches unasked.
 const CACHED_LANES: usize = 1 << 17;
 
+struct Batches<'a> {
+    text: &'a Text<'a>,
+    groups: Vec<Group>,
+    /// The highest learning rate of each input row and each context row.
+    caps: [Vec<f32>; 2],
+    fetch: bool,
+}
+
 pub(super) fn train(text: &Text, model: &mut Model) {
-    let count = (text.corpus.node_count() / (NODES_PER_WALK * WALKS)).clamp(1, MAX_GROUPS);
-    let count = 1 << count.ilog2();
+    let count = 1 << (text.corpus.node_count() / (NODES_PER_WALK * WALKS)).clamp(1, MAX_GROUPS).ilog2();
     let fetch = model.contexts.lanes().len() > CACHED_LANES;
-    let mut groups: Vec<_> =
-        (0..count).map(|group| Group::new(text.seed.derive("noise").stream(group), fetch)).collect();
-    let (input_caps, context_caps) = rate_caps(text, count * WALKS, model.inputs.count());
-    let mut train = || {
+    let groups = (0..count).map(|group| Group::new(text.seed.derive("noise").stream(group), fetch)).collect();
+    let mut batches =
+        Batches { text, groups, caps: rate_caps(text, count * WALKS, model.inputs.count()), fetch };
+    let mut pace = Pace::default();
+    // Inside the pool, handing a batch to the other threads costs far less.
+    rayon::scope(|_| {
         for wave in (0..text.steps()).step_by(WAVE) {
-            let blocks: Vec<_> = (wave..text.steps().min(wave + WAVE))
-                .into_par_iter()
-                .map(|step| text.sentences(step))
-                .collect();
-            for (step, block) in (wave..).zip(&blocks) {
-                let sentences: Vec<_> = block.iter().collect();
-                for (index, batch) in sentences.chunks(count * WALKS).enumerate() {
-                    let rate = text.rate(step, (index * count * WALKS) as f64 / sentences.len() as f64);
-                    let groups = &mut groups[..batch.len().div_ceil(WALKS)];
-                    let longest = batch.iter().map(|sentence| sentence.len()).max().unwrap_or(0);
-                    let centres = if text.corpus.holds_neighbourhoods() { 1 } else { longest };
-                    for first in (0..centres).step_by(CENTRES) {
-                        let work = groups.par_iter_mut().zip(batch.par_chunks(WALKS));
-                        work.for_each(|(group, sentences)| {
-                            group.differentiate(text, model, sentences, first)
-                        });
-                        apply(model, groups, rate, [&input_caps, &context_caps], fetch);
-                    }
-                }
+            let steps = (wave..text.steps().min(wave + WAVE)).into_par_iter();
+            let blocks: Vec<_> = steps.map(|step| (step, text.sentences(step))).collect();
+            for blocks in blocks.chunks(TIMED_BLOCKS) {
+                let tokens = blocks.iter().map(|(_, block)| block.items().len() + 1).sum();
+                pace.run(tokens, |alone| {
+                    blocks.iter().for_each(|(step, block)| batches.learn(model, *step, block, alone))
+                });
             }
         }
-    };
-    // Inside the pool, handing a batch to the other threads costs far less.
-    rayon::scope(|_| train());
+    });
+}
+
+impl Batches<'_> {
+    /// Trains on one block, on the calling thread if `alone`.
+    fn learn(&mut self, model: &mut Model, step: usize, block: &Ragged<Token>, alone: bool) {
+        let (text, size, sentences) =
+            (self.text, self.groups.len() * WALKS, block.iter().collect::<Vec<_>>());
+        for (index, batch) in sentences.chunks(size).enumerate() {
+            let rate = text.rate(step, (index * size) as f64 / sentences.len() as f64);
+            let groups = &mut self.groups[..batch.len().div_ceil(WALKS)];
+            let threads = if alone { 1 } else { rayon::current_num_threads().min(groups.len()) };
+            let longest = batch.iter().map(|sentence| sentence.len()).max().unwrap_or(0);
+            let centres = if text.corpus.holds_neighbourhoods() { 1 } else { longest };
+            for first in (0..centres).step_by(CENTRES) {
+                let work = groups.par_iter_mut().zip(batch.par_chunks(WALKS)).with_min_len(if alone {
+                    MAX_GROUPS
+                } else {
+                    1
+                });
+                work.for_each(|(group, sentences)| group.differentiate(text, model, sentences, first));
+                apply(model, groups, rate, &self.caps, self.fetch, threads);
+            }
+        }
+    }
 }
 
 /// Adds the groups' changes to the model. Each thread owns a range of rows of both matrices.
-fn apply(model: &mut Model, groups: &[Group], rate: f32, caps: [&[f32]; 2], fetch: bool) {
-    let (width, threads) = (model.inputs.width(), rayon::current_num_threads().min(groups.len()));
+fn apply(model: &mut Model, groups: &[Group], rate: f32, caps: &[Vec<f32>; 2], fetch: bool, threads: usize) {
+    let width = model.inputs.width();
     let owners: Vec<_> =
         ranges(&mut model.inputs, threads).zip(ranges(&mut model.contexts, threads)).collect();
     owners.into_par_iter().for_each(|(inputs, contexts)| {
@@ -103,8 +126,7 @@ fn ranges(matrix: &mut Rows, parts: usize) -> impl Iterator<Item = (&mut [Lanes]
     ranges.chain(std::iter::repeat_with(Default::default)).take(parts)
 }
 
-/// The highest learning rate of each input row and each context row.
-fn rate_caps(text: &Text, batch_walks: usize, inputs: usize) -> (Vec<f32>, Vec<f32>) {
+fn rate_caps(text: &Text, batch_walks: usize, inputs: usize) -> [Vec<f32>; 2] {
     let corpus = text.corpus;
     let kept: Vec<f64> =
         corpus.counts().iter().zip(&text.kept).map(|(&n, &kept)| n as f64 * f64::from(kept)).collect();
@@ -128,5 +150,5 @@ fn rate_caps(text: &Text, batch_walks: usize, inputs: usize) -> (Vec<f32>, Vec<f
     // Most negative pairs score far below zero and hardly pull, so the draws count as one.
     let context_shares =
         kept.iter().zip(&text.noise_chances).map(|(count, noise)| (count / total).max(*noise));
-    (input_shares.into_iter().map(cap).collect(), context_shares.map(cap).collect())
+    [input_shares.into_iter().map(cap).collect(), context_shares.map(cap).collect()]
 }

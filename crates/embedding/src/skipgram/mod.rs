@@ -12,6 +12,7 @@
 
 mod batched;
 mod group;
+mod pace;
 mod plain;
 mod text;
 

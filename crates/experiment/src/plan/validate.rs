@@ -3,11 +3,10 @@
 use anyhow::Result;
 use itertools::Itertools;
 use tne_pipeline::settings::{number, suggest, text};
+use tne_pipeline::stages::METRICS;
 
 use super::Plan;
 use crate::Filter;
-
-const METRICS: [&str; 6] = ["micro_f1", "macro_f1", "auc", "nmi", "ari", "modularity"];
 
 /// Every column that tables, plots, claims and expected values name must be one that can exist.
 /// Values are not checked, so that `--set` can run a part of a spec.

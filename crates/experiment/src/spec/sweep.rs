@@ -111,7 +111,8 @@ impl Sweep {
             ));
         }
         let mut axes: Vec<Axis> = Vec::new();
-        for name in block.keys().cloned().collect_vec() {
+        // Ranges go last, as they do in the resolved spec, so that it gives the same order and draws.
+        for name in block.keys().sorted_by_key(|name| block[*name].is_table()).cloned().collect_vec() {
             let values = match &block[&name] {
                 Value::Array(values) if values.is_empty() => {
                     return Err(BadSetting::new(&name, format!("`{name}` is an empty list")));

@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
-use ndarray::{Array2, s};
+use ndarray::{Array2, Axis, s};
 use polars::prelude::*;
 use tne_embedding::Embedding;
 use tne_graph::read::{self, EdgeColumns, Loaded, Options, Parsed, Source};
@@ -15,6 +15,8 @@ use super::{FORMAT_VERSION, check_version, tables};
 const VERSION_KEY: &str = "tne_format";
 /// The numbers in a row group of an embedding.
 const GROUP_CELLS: usize = 1 << 23;
+/// Rows that are turned into columns together, so that both sides stay in the cache.
+const TRANSPOSED_ROWS: usize = 64;
 
 /// A writer that stamps the file with the format's version.
 pub fn writer<W: Write>(out: W) -> ParquetWriter<W> {
@@ -34,11 +36,26 @@ pub fn read(bytes: &[u8]) -> Result<DataFrame> {
             size <= read::limits::decompressed(bytes.len()),
             "the table is past the limit on decompressed size"
         );
-        Ok(reader.finish()?)
+        // Times, lists and the like are neither names nor numbers, and polars is built without them.
+        let schema = reader.schema()?;
+        if let Some(field) = schema
+            .iter_values()
+            .find(|field| field.name.to_lowercase().starts_with("weight") && !is_plain(&field.dtype))
+        {
+            anyhow::bail!("the column `{}` is not of floats or integers; cast it", field.name);
+        }
+        let plain = schema.iter_values().positions(|field| is_plain(&field.dtype)).collect();
+        Ok(reader.with_projection(Some(plain)).finish()?)
     };
     // polars panics on some damaged files, and on column types that it was built without.
     std::panic::catch_unwind(table)
         .unwrap_or_else(|_| Err(anyhow!("the table is damaged or has a column of an unusual type")))
+}
+
+fn is_plain(kind: &ArrowDataType) -> bool {
+    use ArrowDataType::*;
+    matches!(kind, Boolean | Float32 | Float64 | Utf8 | LargeUtf8 | Utf8View | Dictionary(..))
+        || matches!(kind, Int8 | Int16 | Int32 | Int64 | UInt8 | UInt16 | UInt32 | UInt64)
 }
 
 fn texts(column: &Column) -> Result<StringChunked> {
@@ -89,8 +106,9 @@ pub(super) fn write_embedding(embedding: &Embedding, out: impl Write) -> Result<
     let group = |first: usize| {
         let span = first..rows.min(first + step);
         let mut columns = vec![Vec::with_capacity(span.len()); dim];
-        // A few rows at a time, so that both sides of the transposition stay in the cache.
-        for block in embedding.vectors().slice(s![span.clone(), ..]).axis_chunks_iter(ndarray::Axis(0), 64) {
+        for block in
+            embedding.vectors().slice(s![span.clone(), ..]).axis_chunks_iter(Axis(0), TRANSPOSED_ROWS)
+        {
             columns
                 .iter_mut()
                 .zip(block.columns())
@@ -128,12 +146,14 @@ pub(super) fn read_embedding(source: &Source) -> Result<(Vec<String>, Array2<f32
         .iter()
         .map(|name| name.map(Into::into))
         .collect::<Option<_>>();
-    let mut vectors = Array2::zeros((columns.len(), table.height()));
-    for (column, mut numbers) in columns.iter().zip(vectors.rows_mut()) {
-        numbers
-            .iter_mut()
-            .zip(column.cast(&DataType::Float32)?.f32()?.iter())
-            .for_each(|(x, read)| *x = read.unwrap_or(f32::NAN));
+    let columns: Vec<Column> = columns.iter().map(|column| column.cast(&DataType::Float32)).try_collect()?;
+    let mut numbers: Vec<_> =
+        columns.iter().map(|column| column.f32().map(|column| column.iter())).try_collect()?;
+    let mut vectors = Array2::zeros((table.height(), columns.len()));
+    for mut block in vectors.axis_chunks_iter_mut(Axis(0), TRANSPOSED_ROWS) {
+        for (mut part, numbers) in block.columns_mut().into_iter().zip(&mut numbers) {
+            part.iter_mut().zip(numbers).for_each(|(x, read)| *x = read.unwrap_or(f32::NAN));
+        }
     }
-    Ok((names.context("a name is missing")?, vectors.t().as_standard_layout().into_owned()))
+    Ok((names.context("a name is missing")?, vectors))
 }

@@ -80,7 +80,9 @@ impl TopicRecipe {
             }
         };
         if let Some(training) = &mut training {
-            training.dim = reader.value("topic_dim", training.dim)?;
+            if let dim @ 1.. = reader.value("topic_dim", 0)? {
+                training.dim = dim;
+            }
             check::dim("topic_dim", training.dim).and(training.check())?;
             if context == TopicContext::Shared && training.dim != base.dim() {
                 return Err(BadSetting::new(

@@ -15,6 +15,9 @@ use crate::recipe::{Base, WalkSource};
 use crate::task::{LinkScorer, Links};
 use crate::{Dataset, Recipe, Task, files};
 
+/// The name of every metric.
+pub const METRICS: [&str; 6] = ["micro_f1", "macro_f1", "auc", "nmi", "ari", "modularity"];
+
 /// One measured number.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Measure {

@@ -1,0 +1,201 @@
+//! Files as people save them give the right graph, or an error that names the cause.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use tne_graph::read::{self, Loaded, Options, ReadError, Source, limits};
+use tne_graph::{Graph, Names};
+use tne_numeric::{Seed, below};
+
+fn inputs() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/inputs")
+}
+
+fn file(name: &str) -> Result<Loaded, ReadError> {
+    read::graph(&inputs().join(name), &Options::default())
+}
+
+fn text(name: &str, content: &str) -> Result<Loaded, ReadError> {
+    read::parse(&Source::new(name, content), &Options::default())
+}
+
+fn edges(graph: &Graph) -> String {
+    let edge = |(u, v, w): (u32, u32, f32)| {
+        format!("{}-{}:{w}", graph.names()[u as usize], graph.names()[v as usize])
+    };
+    graph.edges().map(edge).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn each_awkward_file_has_its_expected_counts() {
+    let mut checked = 0;
+    for row in csv::Reader::from_path(inputs().join("expected.csv")).unwrap().records().map(Result::unwrap) {
+        let loaded = read::graph(
+            &inputs().join(&row[0]),
+            &Options { directed: &row[1] == "--directed", ..Options::default() },
+        );
+        let counts = loaded.ok().map(|loaded| (loaded.graph.node_count(), loaded.graph.edge_count()));
+        assert_eq!(counts, row[2].parse().ok().zip(row[3].parse().ok()), "{}", &row[0]);
+        checked += 1;
+    }
+    assert_eq!(checked, 21);
+}
+
+#[test]
+fn names_weights_and_labels_survive() {
+    for (name, expected) in [
+        ("spreadsheet.csv", "Portland; OR-Zürich:2 São Paulo-Zürich:1.5"),
+        ("long-ids.txt", "7-1234567890123456789012:1 7-007:1 1234567890123456789012-007:1"),
+        ("both-directions.txt", "a-b:2 b-c:1"),
+        ("zero-weight.txt", "b-c:1"),
+        ("networkx-dicts.edgelist", "a-b:3 a-c:1 b-c:1.5"),
+        ("labels-differ.gml", "0-9:1 0-A & B:1"),
+        ("markup-names.csv", "<b>bold</b>-=1+1:1 <b>bold</b>-a \"quoted\" name:1"),
+        ("networkx.graphml", "a & b-c:2.5 c-d:1"),
+        ("networkx.gml", "a & b-c:2.5 c-d:1"),
+        ("scipy-sparse.mat", "0-1:2.5 1-2:1"),
+        ("scipy-dense.mat", "0-1:2.5 1-2:1"),
+    ] {
+        assert_eq!(edges(&file(name).unwrap().graph), expected, "{name}");
+    }
+    let labels = |name| file(name).unwrap().labels;
+    assert_eq!(
+        labels("labels-differ.gml"),
+        [("9", "1"), ("0", "0"), ("0", "1"), ("A & B", "0")].into_iter().collect()
+    );
+    assert_eq!(labels("networkx.graphml"), [("a & b", "x"), ("c", "y"), ("d", "x")].into_iter().collect());
+    assert_eq!(
+        labels("scipy-sparse.mat"),
+        [("0", "0"), ("1", "0"), ("1", "1"), ("2", "1")].into_iter().collect()
+    );
+    let directed = read::graph(
+        &inputs().join("columns-reordered.csv"),
+        &Options { directed: true, ..Options::default() },
+    );
+    assert_eq!(edges(&directed.unwrap().graph), "a-b:1 b-c:1");
+}
+
+#[test]
+fn ordinary_spellings_give_one_graph() {
+    for content in [
+        "a b 2\nb c 0.5",
+        "a,b,2\r\nb,c,0.5\r\n",
+        "a\tb\t2\rb\tc\t.5\r",
+        "a b 2\nb c 0,5\n",
+        "Weight, TARGET, Source\n2, \"b\", a\n0.5, c, b\n",
+        "sep=;\nMy edges;;\n;;\nfrom;to;weight\na;b;2\nb;c;0,5\n",
+        ",source,target,weight\n0,a,b,2.0\n1,b,c,5e-1\n",
+        "source,target,weight\na,b,2\nsource,target,weight\nb,c,0.5\n",
+        "% comment\nb a 1.5\nb a 0.5\nc b 0.5\nb c 0.5\n",
+        "a b {'colour': 'red', 'weight': 2}\nb c {'weight': np.float64(0.5)}\n",
+    ] {
+        assert_eq!(edges(&text("f", content).unwrap().graph), "a-b:2 b-c:0.5", "{content:?}");
+    }
+    assert_eq!(edges(&text("f", "source,target\n#rust,#go\n#go,c\n").unwrap().graph), "#go-#rust:1 #go-c:1");
+    assert_eq!(
+        edges(&text("f", "New York\tBoston\nBoston\tLa Paz\n").unwrap().graph),
+        "Boston-La Paz:1 Boston-New York:1"
+    );
+}
+
+#[test]
+fn errors_name_the_line_and_the_cause() {
+    let deep = "graph [ ".repeat(limits::NESTING + 1);
+    for (loaded, line, cause) in [
+        (file("negative-weight.txt"), Some(2), "weight -1"),
+        (file("nan-weight.txt"), Some(2), "NaN"),
+        (file("short-line.txt"), Some(3), "two nodes"),
+        (file("missing-node.gml"), Some(4), "node 2"),
+        (file("empty.txt"), None, "no edges"),
+        (text("f", "author,paper\nalice,graphs\nbob,graphs\n"), Some(1), "--no-header"),
+        (text("f", "1 2 5 1700000000\n2 3 1 1700000050\n"), Some(1), "--weight-column"),
+        (text("f", "source;target;weight\na;b;1,234\n"), Some(2), "thousands"),
+        (text("f", "1 2\n2 3\n3 4 5\n"), Some(3), "3 fields"),
+        (text("f.gml", &deep), Some(1), "limit"),
+        (text("f.graphml", &"<a>".repeat(limits::NESTING + 1)), Some(1), "limit"),
+        (text("f.mtx", "9999999999 9999999999 1\n1 2\n"), Some(1), "limit"),
+        (text("f.mtx", "3 3 2\n1 2\n"), None, "declares 2"),
+        (text("f", &"x".repeat(limits::LINE + 1)), Some(1), "limit"),
+        (read::parse(&Source::new("f", *b"a b\nS\xe3o b\n"), &Options::default()), Some(2), "UTF-8"),
+    ] {
+        let error = loaded.unwrap_err();
+        assert!(error.line == line && error.problem.contains(cause), "{error} should be {cause} at {line:?}");
+    }
+}
+
+#[test]
+fn gzip_is_undone_up_to_a_limit() {
+    let folder = tempfile::tempdir().unwrap();
+    let read = |content: &[u8], copies: usize| {
+        let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
+        gzip.write_all(content).unwrap();
+        std::fs::write(folder.path().join("f.gz"), gzip.finish().unwrap().repeat(copies)).unwrap();
+        read::graph(&folder.path().join("f.gz"), &Options::default())
+    };
+    assert_eq!(edges(&read(b"1 2\n", 1).unwrap().graph), "1-2:1");
+    assert!(read(&vec![b'\n'; 1 << 20], 70).unwrap_err().problem.contains("limit"));
+}
+
+#[test]
+fn labels_are_joined_by_name() {
+    let nodes = Names::new(["a", "b c", "d"].map(Into::into).into());
+    let read = |content: &str| read::labels(&Source::new("f", content), &nodes, None).unwrap();
+    for content in [
+        "a,x\nb c,x,y z\n",
+        "node,label\nb c,y z\na,x\nb c,x\nd,\n",
+        "Class\tage\tName\nx\t3\ta\nx\t4\tb c\ny z\t4\tb c\n",
+        "id,labels\na,x\nb c,x;y z\n",
+        "a x\n\"b c\" x \"y z\"\n",
+    ] {
+        assert_eq!(
+            read(content),
+            [("a", "x"), ("b c", "x"), ("b c", "y z")].into_iter().collect(),
+            "{content:?}"
+        );
+    }
+    let joined = read("d,y\na,x\nzz,x\n").join(&nodes).unwrap();
+    assert_eq!(
+        (joined.nodes, joined.sets.items(), joined.unmatched),
+        (vec![0, 2], &[0, 1][..], vec!["zz".to_owned()])
+    );
+    assert!(read("a,x\n1,x\n2,y\n").join(&nodes).unwrap_err().to_string().contains("2 of 3"));
+}
+
+/// Set `TNE_FUZZ_ROUNDS` for a longer search.
+#[test]
+fn damaged_files_never_panic() {
+    const PIECES: [&str; 14] = ["\n", "\"", ",", ";", " ", "#", "[", "]", "<", "{", "-1", "é", "99999", "\t"];
+    let rounds = std::env::var("TNE_FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
+    let (mut stream, mut outcomes) = (Seed::new(0).stream(0), [0, 0]);
+    let mut paths: Vec<_> = inputs().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    for path in paths {
+        let original = std::fs::read(&path).unwrap();
+        for _ in 0..rounds {
+            let mut bytes = original.clone();
+            for _ in 0..=below(&mut stream, 3) {
+                let at = below(&mut stream, bytes.len() + 1);
+                let end = bytes.len().min(at + below(&mut stream, 3));
+                match below(&mut stream, 8) {
+                    0 => bytes.truncate(at),
+                    1 | 2 if at < bytes.len() => bytes[at] = below(&mut stream, 256) as u8,
+                    3 => drop(bytes.drain(at..end)),
+                    _ => drop(bytes.splice(at..end, PIECES[below(&mut stream, PIECES.len())].bytes())),
+                }
+            }
+            let source = Source::new(path.to_string_lossy(), bytes);
+            let loaded = read::parse(&source, &Options::default());
+            assert!(
+                loaded
+                    .iter()
+                    .flat_map(|loaded| loaded.graph.edges())
+                    .all(|(_, _, w)| w > 0.0 && w.is_finite())
+            );
+            outcomes[usize::from(loaded.is_ok())] += 1;
+            let _ = read::labels(&source, &Names::numbered(3), None);
+        }
+    }
+    assert!(outcomes.iter().all(|&count| count > rounds));
+}
