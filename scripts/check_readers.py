@@ -20,7 +20,9 @@ PROGRAM = Path(sys.argv[1]).resolve()
 
 
 def tne(arguments: str) -> str:
-    return subprocess.run([str(PROGRAM), *arguments.split(), "--quiet"], check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(
+        [str(PROGRAM), *arguments.split(), "--quiet"], check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
 
 
 def check_embeddings() -> None:
@@ -40,8 +42,12 @@ def check_embeddings() -> None:
     theirs = pd.DataFrame(words.vectors[::-1], index=words.index_to_key[::-1])
     theirs.to_csv("theirs.csv")
     theirs.rename(columns=str).to_parquet("theirs.parquet")
-    np.savez_compressed("theirs.npz", nodes=np.array(words.index_to_key), vectors=np.asfortranarray(words.vectors, "f8"))
-    assert all(tne(f"similar theirs.{extension} 7") == tne("similar e.emb 7") for extension in ["csv", "parquet", "npz"])
+    np.savez_compressed(
+        "theirs.npz", nodes=np.array(words.index_to_key), vectors=np.asfortranarray(words.vectors, "f8")
+    )
+    assert all(
+        tne(f"similar theirs.{extension} 7") == tne("similar e.emb 7") for extension in ["csv", "parquet", "npz"]
+    )
 
 
 def check_scores() -> None:

@@ -69,6 +69,11 @@ def grape_skip_gram(bench: Bench) -> Iterator[Row]:
     yield Row("one epoch, cora", "GRAPE SkipGram", theirs, ours, 0, f"macro-F1 {their_f1:.3f}, {bench.f1('cora'):.3f}")
 
 
+def log_likelihood(counts: Any) -> float:
+    """From counts of nodes by topics."""
+    return float((counts * np.log((counts + 0.1) / (counts + 0.1).sum(axis=0))).sum() / counts.sum())
+
+
 def lda(bench: Bench) -> Iterator[Row]:
     sweeps = 50
     for name in ["citeseer", "ppi"]:
@@ -79,10 +84,11 @@ def lda(bench: Bench) -> Iterator[Row]:
         model.train(0, workers=2)
         theirs = timed(partial(model.train, sweeps, workers=2))[1] / sweeps
         counts = np.array([model.get_topic_word_dist(k, normalize=False) for k in range(80)]).T - 0.1
-        bench.store(model.used_vocabs, counts / counts.sum(axis=1, keepdims=True))
-        their_f1, ours = bench.f1(name), bench.stage("topics", name, "topics=lda", f"sweeps={sweeps}")[1] / sweeps
+        ours = bench.stage("topics", name, "topics=lda", f"sweeps={sweeps}")[1] / sweeps
+        arrays, totals = np.load(bench.file), dict(zip(model.used_vocabs, model.used_vocab_freq, strict=True))
+        our_counts = arrays["vectors"] * np.array([[totals[node]] for node in arrays["nodes"]])
         bench.citeseer.setdefault("lda", theirs)
-        quality = f"macro-F1 of topic shares {their_f1:.3f}, {bench.f1(name):.3f}"
+        quality = f"mean ln P(v given k) {log_likelihood(counts):.3f}, {log_likelihood(our_counts):.3f}"
         yield Row(f"LDA sweep, {name}", "tomotopy", theirs, ours, 5, quality)
 
 
@@ -171,7 +177,9 @@ def million(bench: Bench) -> Iterator[Row]:
     score = partial(bench.f1, labels, "--repeats", 1, "--train-ratio", 0.02)
     theirs, their_f1 = gensim(bench, bench.walks(edges, "--walks", 10), 1), score()
     ours = bench.embed(edges, "--method", "deepwalk", "--walks", 10, "--epochs", 1)
-    yield Row("a million nodes, 10 walks, 1 epoch", "gensim", theirs, ours, 6, f"macro-F1 {their_f1:.3f}, {score():.3f}")
+    yield Row(
+        "a million nodes, 10 walks, 1 epoch", "gensim", theirs, ours, 6, f"macro-F1 {their_f1:.3f}, {score():.3f}"
+    )
 
 
 def table2(bench: Bench) -> Iterator[Row]:
@@ -182,18 +190,15 @@ def table2(bench: Bench) -> Iterator[Row]:
     theirs = sum(count * bench.citeseer[name] for name, count in counts.items())
     with tempfile.TemporaryDirectory() as empty:
         run = [TARGET / "release/tne", "run", TARGET.parent / "experiments/table2.toml", "--out", f"{empty}/out"]
-        start = time.perf_counter()
-        output(*run, "--quiet", "--seed", 0, "--set", "datasets=citeseer", TNE_CACHE_DIR=empty, TNE_DATA_DIR=data(bench))
+        data, start = str(Path(bench.path("citeseer")).parent), time.perf_counter()
+        output(*run, "--quiet", "--seed", 0, "--set", "datasets=citeseer", TNE_CACHE_DIR=empty, TNE_DATA_DIR=data)
         yield Row("Table 2's CiteSeer column", "the sum of the peers' stages", theirs, time.perf_counter() - start, 10)
-
-
-def data(bench: Bench) -> str:
-    return str(Path(bench.path("citeseer")).parent)
 
 
 ROWS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     row.__name__.replace("_", "-"): row
     for row in [
-        skip_gram, grape_skip_gram, lda, hmm, walks, classifier, louvain, rolx, bigclam, spectral, table2, loading, million,
+        skip_gram, grape_skip_gram, lda, hmm, walks, classifier, louvain, rolx, bigclam, spectral,
+        table2, loading, million,
     ]
 }  # fmt: skip

@@ -14,7 +14,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tne_graph::Graph;
 use tne_numeric::kernel::{add_scaled, dot};
-use tne_numeric::{Result, Rows, Seed, below, check, dense, prefetch, vectorised};
+use tne_numeric::{Result, Rows, Seed, below, check, prefetch, vectorised};
+
+use crate::laplacian_eigenpairs;
 
 /// Up to this many nodes, every non-edge is in every gradient.
 const MAX_EXACT: usize = 1000;
@@ -89,20 +91,18 @@ impl LatentSpace {
         Ok(LatentFit { positions: positions.into_array(), alpha, log_likelihood })
     }
 
-    /// Random positions smoothed over the graph, which avoids most tangled local optima.
+    /// The largest component starts at its Laplacian eigenvectors, which avoids folded local optima.
     fn start(&self, graph: &Graph, seed: Seed) -> Rows {
-        let mut positions = Rows::uniform(graph.node_count(), self.dim, 1.0, seed.derive("start"));
-        let step = graph.normalised_adjacency(1.0, 0.0);
-        for _ in 0..3 {
-            (0..10).for_each(|_| step.multiply_add(0.5, &positions.clone(), 0.5, &mut positions));
-            dense::centre(positions.view_mut());
-            positions = dense::orthonormalised(&positions);
+        let mut start = Rows::uniform(graph.node_count(), self.dim, 0.1, seed.derive("start"));
+        let components = graph.components();
+        let (nodes, largest) = (&components[0], graph.subgraph(&components[0]));
+        let (values, vectors) = laplacian_eigenpairs(&largest, self.dim.min(nodes.len() - 1), seed);
+        // This variance of a coordinate gives edges a length of about 1.
+        let variance = (0.5 / values.iter().sum::<f64>()).min(4.0);
+        for ((row, column), &x) in vectors.indexed_iter() {
+            let scale = (variance * largest.strength(row as u32).recip() * largest.arc_count() as f64).sqrt();
+            start.values_mut(nodes[row] as usize)[column] += (x * scale as f32).clamp(-6.0, 6.0);
         }
-        let mut start = Rows::uniform(graph.node_count(), self.dim, 0.01, seed.derive("jitter"));
-        start
-            .view_mut()
-            .scaled_add((2.0 * graph.node_count() as f32 / self.dim as f32).sqrt(), &positions.view());
-        start.view_mut().mapv_inplace(|z| z.clamp(-3.0, 3.0));
         start
     }
 }

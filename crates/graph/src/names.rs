@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 /// Distinct names in canonical order: plain whole numbers by value, then all else by its bytes.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +39,14 @@ impl Names {
     pub fn find(&self, name: &str) -> Option<u32> {
         let key = Self::order(name);
         self.0.binary_search_by(|other| Self::order(other).cmp(&key)).ok().map(|node| node as u32)
+    }
+
+    /// Two names that differ only in letter case or in how Unicode spells them, if there are any.
+    pub fn lookalikes(&self) -> Option<(&str, &str)> {
+        let mut seen = foldhash::HashMap::default();
+        let folded = |name: &str| if name.is_ascii() { name.to_lowercase() } else { name.nfkc().collect::<String>().to_lowercase() };
+        let mut texts = self.iter().map(String::as_str).filter(|name| !is_plain_number(name));
+        texts.find_map(|name| Some((seen.insert(folded(name), name)?, name)))
     }
 
     pub(crate) fn from_sorted(names: Vec<String>) -> Self {

@@ -93,6 +93,9 @@ fn ordinary_spellings_give_one_graph() {
     ] {
         assert_eq!(edges(&text("f", content).unwrap().graph), "a-b:2 b-c:0.5", "{content:?}");
     }
+    assert_eq!(edges(&text("f", "from;to;w\na;b;1.200,25\nb;c;1,200.5\n").unwrap().graph), "a-b:1200.25 b-c:1200.5");
+    let names = Names::new(["Zo\u{eb}", "bob", "zoe\u{308}"].map(Into::into).into());
+    assert_eq!(names.lookalikes(), Some(("Zo\u{eb}", "zoe\u{308}")));
     assert_eq!(edges(&text("f", "source,target\n#rust,#go\n#go,c\n").unwrap().graph), "#go-#rust:1 #go-c:1");
     assert_eq!(
         edges(&text("f", "New York\tBoston\nBoston\tLa Paz\n").unwrap().graph),

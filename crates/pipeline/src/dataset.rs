@@ -176,6 +176,9 @@ fn open(path: PathBuf, files: &mut Vec<PathBuf>) -> Result<Source> {
 
 fn join(labels: &Labels, names: &Names, notes: &mut Vec<String>) -> Result<Option<JoinedLabels>> {
     let joined = labels.join(names)?;
+    for (kind, (a, b)) in [("nodes", names), ("labels", &joined.classes)].iter().filter_map(|(kind, names)| Some((kind, names.lookalikes()?))) {
+        notes.push(format!("{a:?} and {b:?} look alike, but names are exact, so they are two {kind}"));
+    }
     if let Some(example) = joined.unmatched.first() {
         notes.push(format!("{} labelled names match no node, such as {example:?}", joined.unmatched.len()));
     }

@@ -123,16 +123,16 @@ fn communities_clusters_and_neighbours_follow_the_planted_ones() {
             .count()
             > 290
     );
-    let links = place.ok("predict g.csv --quiet");
-    assert_eq!(
-        links
-            .lines()
-            .skip(1)
-            .map(|line| line.split(',').collect_vec())
-            .filter(|row| label(row[0]) == label(row[1]))
-            .count(),
-        20
-    );
+}
+
+#[test]
+fn predicted_links_are_often_the_hidden_ones() {
+    let place = Place::new().with_planted_graph();
+    place.ok("split g.csv -o split --test-ratio 0.2");
+    let (hidden, predicted) = (place.text("split/test_pairs.csv"), place.ok("predict split/train.edgelist --top 50 --quiet"));
+    let is_hidden = |line: &&str| hidden.contains(&format!("\n{},1\n", line.rsplit_once(',').unwrap().0));
+    // Fewer than 1 in 100 of the candidates is a hidden edge.
+    assert!(predicted.lines().filter(is_hidden).count() >= 10);
 }
 
 #[test]

@@ -173,7 +173,7 @@ fn the_report_is_remade_from_the_folder_alone_and_keeps_text_as_text() {
     let place = with_spec();
     place.write(
         "s.toml",
-        format!("title = '<i>T</i>'\nkeep_embeddings = true\ndraw = true\n{SPEC}name = '=<b>&_'"),
+        format!("title = '<i>T</i>'\nkeep_embeddings = true\ndraw = true\n{SPEC}name = '=<b>&_'\n[[methods]]\nmethod = 'rolx'"),
     );
     place.ok("run s.toml --out out --seed 0");
     place.ok("embed g.csv -o e.parquet --method deepwalk --dim 8 --walks 10");

@@ -146,7 +146,7 @@ impl Layout {
             columns.weight = Some(2);
         }
         let mut weights = body.iter().filter_map(|row| row.fields.get(columns.weight?));
-        let decimal_comma = weights.any(|weight| weight.contains(',') && !could_be_thousands(weight));
+        let decimal_comma = weights.any(|weight| weight.rsplit('.').next().is_some_and(|end| end.contains(',')) && !could_be_thousands(weight));
         let width =
             if options.unweighted && !header { usize::MAX } else { width + usize::from(unnamed_third) };
         Ok(Self { dialect, columns, width, decimal_comma, unweighted: options.unweighted })
@@ -197,6 +197,9 @@ impl Layout {
     fn weight(&self, text: &str) -> Result<f32, String> {
         if !text.contains(',') {
             parse_weight(text)
+        } else if let Some(point) = text.rfind('.') {
+            // With both marks, the later one is the decimal mark.
+            parse_weight(&if text[point..].contains(',') { text.replace('.', "").replace(',', ".") } else { text.replace(',', "") })
         } else if self.decimal_comma || !could_be_thousands(text) {
             parse_weight(&text.replace(',', "."))
         } else {
