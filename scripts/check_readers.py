@@ -41,6 +41,10 @@ def check_embeddings() -> None:
 
     theirs = pd.DataFrame(words.vectors[::-1], index=words.index_to_key[::-1])
     theirs.to_csv("theirs.csv")
+    shuffled = pd.read_parquet("e.parquet").iloc[[2, 0, 1], ::-1]
+    shuffled.to_csv("indexed.csv")
+    shuffled.to_parquet("indexed.parquet")
+    assert tne("similar indexed.csv 7") == tne("similar indexed.parquet 7") == tne("similar e.emb 7")
     theirs.rename(columns=str).to_parquet("theirs.parquet")
     np.savez_compressed(
         "theirs.npz", nodes=np.array(words.index_to_key), vectors=np.asfortranarray(words.vectors, "f8")

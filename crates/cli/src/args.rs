@@ -14,7 +14,7 @@ use tne_pipeline::settings::{assignment, with_advice};
 use tne_pipeline::{DataSpec, Dataset, Recipe, Settings};
 use toml::Value;
 
-use crate::session::Session;
+use crate::session::{Session, check_output};
 
 #[derive(Args)]
 pub struct GraphArgs {
@@ -29,6 +29,9 @@ pub struct GraphArgs {
     /// The weights' column or attribute, by name or by number from 1
     #[arg(long, value_name = "COLUMN", help_heading = "Reading")]
     weight_column: Option<String>,
+    /// The columns of an edge's two ends, by name or by number from 1
+    #[arg(long, value_name = "SOURCE,TARGET", value_parser = two_names, help_heading = "Reading")]
+    columns: Option<[String; 2]>,
     /// The first row names the columns
     #[arg(long, help_heading = "Reading", conflicts_with = "no_header")]
     header: bool,
@@ -40,6 +43,12 @@ pub struct GraphArgs {
     format: Option<String>,
 }
 
+fn two_names(text: &str) -> Result<[String; 2], &'static str> {
+    text.split_once(',')
+        .map(|(source, target)| [source.into(), target.into()])
+        .ok_or("expected two names with a comma between")
+}
+
 impl GraphArgs {
     pub fn load(&self, session: &Session) -> Result<Arc<Dataset>> {
         let format = self.format.as_deref().map(|name| Value::from(name).try_into()).transpose();
@@ -47,6 +56,7 @@ impl GraphArgs {
             directed: self.directed,
             unweighted: self.unweighted,
             weight_column: self.weight_column.clone(),
+            columns: self.columns.clone(),
             header: (self.header || self.no_header).then_some(self.header),
             format: format
                 .map_err(|error: toml::de::Error| anyhow!("--format: {}", with_advice(error.message())))?,
@@ -115,13 +125,11 @@ pub struct MethodArgs {
 
 impl MethodArgs {
     /// The recipe of these flags, on top of `defaults`. A flag that has no effect gets a note.
-    pub fn recipe(&self, defaults: Settings, session: &Session) -> Result<Recipe> {
+    fn recipe(&self, defaults: Settings, session: &Session) -> Result<Recipe> {
         let mut given = Settings::try_from(self)?;
         given.extend(self.set.iter().cloned());
         let mut settings = defaults;
-        if self.method.is_none() && (self.p.is_some() || self.q.is_some()) {
-            settings.insert("method".into(), "node2vec".into());
-        }
+
         settings.extend(given.clone());
         let recipe = Recipe::new(&settings)?;
         given
@@ -131,14 +139,18 @@ impl MethodArgs {
         Ok(recipe)
     }
 
-    /// The recipe and the graph, with a note on what the one can't use of the other.
+    /// The recipe and the graph, with a note on what the one can't use of the other. `output` must
+    /// be writable, and none of their files.
     pub fn prepare(
         &self,
         graph: &GraphArgs,
         defaults: Settings,
+        output: Option<&PathBuf>,
         session: &Session,
     ) -> Result<(Recipe, Arc<Dataset>)> {
         let (recipe, data) = (self.recipe(defaults, session)?, graph.load(session)?);
+        let inputs = data.files.iter().chain(recipe.base.files().iter().map(|file| &file.path));
+        output.map_or(Ok(()), |output| check_output(output, inputs))?;
         recipe.caveats(&data.graph).iter().for_each(|caveat| session.note(caveat));
         Ok((recipe, data))
     }

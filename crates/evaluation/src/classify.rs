@@ -61,6 +61,13 @@ pub struct F1 {
     pub macro_average: f64,
 }
 
+impl F1 {
+    /// The scores by their names in [`crate::METRICS`].
+    pub fn measures(&self) -> [(&'static str, f64); 2] {
+        [("micro_f1", self.micro), ("macro_f1", self.macro_average)]
+    }
+}
+
 impl Classify {
     /// Checks the parameters.
     pub fn check(&self) -> Result<()> {

@@ -59,6 +59,11 @@ pub struct Agreement {
 }
 
 impl Agreement {
+    /// The scores by their names in [`crate::METRICS`].
+    pub fn measures(&self) -> [(&'static str, f64); 2] {
+        [("nmi", self.nmi), ("ari", self.ari)]
+    }
+
     /// Of `partition` with the labels, over the nodes that have exactly one.
     pub fn with_labels(partition: &[u32], labels: &JoinedLabels) -> Result<Self> {
         let single = labels.nodes.iter().zip(labels.sets.iter()).filter(|(_, set)| set.len() == 1);

@@ -42,6 +42,9 @@ pub struct Manifest {
     pub datasets: Vec<DatasetRecord>,
     /// Every setting of every method.
     pub methods: Vec<Settings>,
+    /// The SHA-256 of each file that a method read.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub method_files: BTreeMap<String, String>,
     /// Every stage.
     pub stages: Vec<StageRecord>,
 }
@@ -146,6 +149,7 @@ impl Folder {
             data,
             cells,
             plan.settings(),
+            plan.methods.iter().map(|recipe| recipe.base.files()).collect_vec(),
             spec.tasks().collect_vec(),
         ))?);
         if folder.manifest.experiment != experiment && path.join(Self::SCORES).exists() {
@@ -235,7 +239,18 @@ impl Folder {
         })
     }
 
+    /// Ends a run. An earlier one's pictures and tables go, since the spec may no longer ask for them.
     pub(crate) fn finish(&mut self) -> Result<()> {
+        let is_stale = |name: &String| {
+            !self.fresh.contains(name)
+                && !name.contains("..")
+                && ["plots/", "tables/", Self::DRAWINGS].iter().any(|start| name.starts_with(start))
+        };
+        for name in self.manifest.files.iter().filter(|name| is_stale(name)).cloned().collect_vec() {
+            // It may be gone already.
+            let _ = fs::remove_file(self.path.join(&name));
+            self.manifest.files.remove(&name);
+        }
         self.manifest.finished = true;
         self.write(Vec::new())
     }

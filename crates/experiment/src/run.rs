@@ -31,6 +31,9 @@ pub fn save(plan: &Plan, store: &Store, outcomes: &Outcomes, folder: &mut Folder
     let manifest = &mut folder.manifest;
     manifest.datasets = plan.datasets.iter().map(|data| provenance(data)).try_collect()?;
     manifest.methods = plan.settings();
+    let files = plan.methods.iter().flat_map(|recipe| recipe.base.files());
+    manifest.method_files =
+        files.map(|file| (file.path.display().to_string(), file.sha256.clone())).collect();
     let earlier: BTreeMap<String, Option<f64>> =
         manifest.stages.drain(..).map(|stage| (stage.key, stage.seconds)).collect();
     manifest.failures.clear();
@@ -117,12 +120,13 @@ fn keep(plan: &Plan, trials: &[&Trial], store: &Store, folder: &mut Folder) -> R
             && let Some(topics) = embed.topics(store)?
         {
             let edges = graph.edges().map(|(u, v, _)| (u, v)).collect();
-            drawings.push(Drawing {
-                title,
-                names: graph.names().to_vec(),
-                topics: topics.partition(),
-                edges,
-            });
+            let drawing = Drawing { title, names: graph.names().to_vec(), topics: topics.partition(), edges };
+            if !drawings
+                .iter()
+                .any(|other: &Drawing| other.topics == drawing.topics && other.edges == drawing.edges)
+            {
+                drawings.push(drawing);
+            }
         }
     }
     if !drawings.is_empty() {

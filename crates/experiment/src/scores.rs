@@ -93,7 +93,7 @@ pub struct Scores(pub Vec<Row>);
 
 impl Scores {
     /// The bytes of `scores.parquet`.
-    pub fn to_parquet(&self) -> Result<Vec<u8>> {
+    pub(crate) fn to_parquet(&self) -> Result<Vec<u8>> {
         let rows = || self.0.iter();
         let setting = |name: &str| {
             let values = || rows().map(|row| row.cell.get(name));
@@ -133,7 +133,7 @@ impl Scores {
     }
 
     /// Reads the bytes of `scores.parquet`.
-    pub fn from_parquet(bytes: &[u8]) -> Result<Self> {
+    pub(crate) fn from_parquet(bytes: &[u8]) -> Result<Self> {
         let table = parquet::read(bytes)?;
         let value = |column: &Column, row: usize| match column.get(row).ok()? {
             AnyValue::Boolean(flag) => Some(Value::from(flag)),

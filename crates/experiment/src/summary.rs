@@ -41,6 +41,13 @@ impl Filter {
             .map_or(&[], |value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
     }
 
+    /// Each value that it names, as a setting on its own.
+    pub(crate) fn singles(&self) -> impl Iterator<Item = Settings> {
+        self.keys().flat_map(|key| {
+            self.values(key).iter().map(|value| Settings::from_iter([(key.clone(), value.clone())]))
+        })
+    }
+
     /// Whether `settings` pass.
     pub fn matches(&self, settings: &Settings) -> bool {
         let same = |a: &Value, b: &Value| a == b || number(a).is_some_and(|a| number(b) == Some(a));

@@ -49,6 +49,9 @@ fn sweeps_have_the_right_size() {
         ("method = 'node2vec'\np = [1, 2]\nq = [3, 4]\nexclude = [{ p = 1, q = 4 }]", &[], 3),
         ("topics = ['none', 'lda']\nk = { from = 2, to = 9, step = 3 }", &[], 4),
         ("method = 'node2vec'\nq = { from = 0.1, to = 10, log = true }\nrandom = 7", &[], 7),
+        ("p = { from = 1, to = 4, count = 7 }", &[], 7),
+        ("method = ['deepwalk', 'mixture']\nreturn_chance = 0.7\nshared_chance = 0.1", &[], 2),
+        ("method = ['default', 'netmf', 'spectral']\nwindow = 0\ntopics = ['lda', 'louvain']", &[], 6),
         ("method = 'deepwalk'\ndim = 8", &["dim=4,8,16", "seeds=1,2", "train_ratio=0.3,0.6"], 12),
     ] {
         assert_eq!(keys(&plan(&karate(methods), overrides).unwrap(), "score").len(), runs, "{methods}");
@@ -82,6 +85,16 @@ fn mistakes_are_reported_with_their_line_and_the_nearest_name() {
             "line 6: `fusion`: unknown value `mx`; did you mean `max`?",
         ),
         (karate("method = 'deepwalk'\nq = -1"), "line 6: `q` must be from"),
+        (
+            karate("name = 'x'\nmethod = 'bfs'\n[[methods]]\nname = 'x'\nmethod = 'bfs'\nselect = ['walks']"),
+            "own `name`",
+        ),
+        (
+            karate("topics = 'lda'\nexclude = [{ topics = 'LDA' }]"),
+            "line 6: unknown topic model `LDA`; did you mean `lda`?",
+        ),
+        (karate("[baseline]\nmethod = 'deepwak'"), "did you mean `deepwalk`?"),
+        (karate("dim = [2, 3]\nselect = ['dim']").replace("repeats = 4", "validation = true"), "test part"),
         (karate("dim = 'big'"), "line 5: `dim`: invalid type"),
         (karate("embedding = 'absent.emb'"), "line 5: can't read"),
         (

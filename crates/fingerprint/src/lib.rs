@@ -27,6 +27,10 @@ fn absorb(path: &Path, hash: &mut Sha256) -> io::Result<()> {
         return Ok(());
     }
     let mut entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    // Editors keep their own files beside the source.
+    entries.retain(|entry| {
+        entry.is_dir() || entry.is_file() && entry.extension().is_some_and(|extension| extension == "rs")
+    });
     entries.sort();
     entries.iter().try_for_each(|entry| absorb(entry, hash))
 }

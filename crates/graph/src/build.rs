@@ -33,7 +33,7 @@ pub struct Merges {
 
 impl EdgeList {
     /// Adds a node, which need not have an edge.
-    pub fn add_node(&mut self, name: &str) {
+    pub(crate) fn add_node(&mut self, name: &str) {
         self.key(name);
     }
 

@@ -41,12 +41,17 @@ impl Names {
         self.0.binary_search_by(|other| Self::order(other).cmp(&key)).ok().map(|node| node as u32)
     }
 
-    /// Two names that differ only in letter case or in how Unicode spells them, if there are any.
+    /// Two names that differ only in letter case, or in how Unicode or a number is spelt, if there are any.
     pub fn lookalikes(&self) -> Option<(&str, &str)> {
         let mut seen = foldhash::HashMap::default();
-        let folded = |name: &str| if name.is_ascii() { name.to_lowercase() } else { name.nfkc().collect::<String>().to_lowercase() };
+        let folded = |name: &str| name.nfkc().flat_map(char::to_lowercase).collect::<String>();
+        let as_whole = |name: &str| {
+            self.find(&name.parse::<f64>().ok().filter(|_| name.contains(['.', '+']))?.to_string())
+        };
         let mut texts = self.iter().map(String::as_str).filter(|name| !is_plain_number(name));
-        texts.find_map(|name| Some((seen.insert(folded(name), name)?, name)))
+        let twin =
+            |name: &str| as_whole(name).map(|node| self[node as usize].as_str()).filter(|&twin| twin != name);
+        texts.find_map(|name| Some((seen.insert(folded(name), name).or_else(|| twin(name))?, name)))
     }
 
     pub(crate) fn from_sorted(names: Vec<String>) -> Self {

@@ -88,12 +88,24 @@ fn ordinary_spellings_give_one_graph() {
         "sep=;\nMy edges;;\n;;\nfrom;to;weight\na;b;2\nb;c;0,5\n",
         ",source,target,weight\n0,a,b,2.0\n1,b,c,5e-1\n",
         "source,target,weight\na,b,2\nsource,target,weight\nb,c,0.5\n",
+        "\"from\" \"to\" \"weight\"\n\"1\" \"a\" \"b\" 2\n\"2\" \"b\" \"c\" 0.5\n",
+        "id,from_user,to_user,weight\n1,a,b,2\n2,b,c,0.5\n",
+        ",a,b,c\na,0,2,0\nb,2,0,0.5\nc,0,0.5,0\n",
         "% comment\nb a 1.5\nb a 0.5\nc b 0.5\nb c 0.5\n",
         "a b {'colour': 'red', 'weight': 2}\nb c {'weight': np.float64(0.5)}\n",
     ] {
         assert_eq!(edges(&text("f", content).unwrap().graph), "a-b:2 b-c:0.5", "{content:?}");
     }
-    assert_eq!(edges(&text("f", "from;to;w\na;b;1.200,25\nb;c;1,200.5\n").unwrap().graph), "a-b:1200.25 b-c:1200.5");
+    assert_eq!(
+        edges(&text("f", "from;to;w\na;b;1.200,25\nb;c;1,200.5\n").unwrap().graph),
+        "a-b:1200.25 b-c:1200.5"
+    );
+    for content in
+        ["\"from\" \"to\"\n\"1\" 7 8\n\"2\" 8 9\n", ",0,1\n0,7,8\n1,8,9\n", "source,target\n7,8.0\n8,9.0\n"]
+    {
+        assert_eq!(edges(&text("f", content).unwrap().graph), "7-8:1 8-9:1", "{content:?}");
+    }
+    assert_eq!(edges(&text("f", "% bip unweighted\n1 1\n2 1\n").unwrap().graph), "1-right-1:1 2-right-1:1");
     let names = Names::new(["Zo\u{eb}", "bob", "zoe\u{308}"].map(Into::into).into());
     assert_eq!(names.lookalikes(), Some(("Zo\u{eb}", "zoe\u{308}")));
     assert_eq!(edges(&text("f", "source,target\n#rust,#go\n#go,c\n").unwrap().graph), "#go-#rust:1 #go-c:1");
@@ -115,6 +127,9 @@ fn errors_name_the_line_and_the_cause() {
         (text("f", "author,paper\nalice,graphs\nbob,graphs\n"), Some(1), "--no-header"),
         (text("f", "1 2 5 1700000000\n2 3 1 1700000050\n"), Some(1), "--weight-column"),
         (text("f", "source;target;weight\na;b;1,234\n"), Some(2), "thousands"),
+        (text("f", "1 2 1082040961\n2 3 1082155839\n"), Some(1), "times"),
+        (text("f", "year,exporter,importer\n1999,a,b\n2000,b,c\n"), Some(1), "--columns"),
+        (text("f", "from to\n1 7 8\n2 8 9\n3 9 7\n"), Some(1), "row numbers"),
         (text("f", "1 2\n2 3\n3 4 5\n"), Some(3), "3 fields"),
         (text("f.gml", &deep), Some(1), "limit"),
         (text("f.graphml", &"<a>".repeat(limits::NESTING + 1)), Some(1), "limit"),
@@ -149,7 +164,9 @@ fn labels_are_joined_by_name() {
         "a,x\nb c,x,y z\n",
         "node,label\nb c,y z\na,x\nb c,x\nd,\n",
         "Class\tage\tName\nx\t3\ta\nx\t4\tb c\ny z\t4\tb c\n",
-        "id,labels\na,x\nb c,x;y z\n",
+        "id,labels\na,x\nb c,x;y z\nd,NA\n",
+        ",0\na,['x']\nb c,\"['x', 'y z']\"\n",
+        "node,x,y z\na,1,0\nb c,1,1\nd,0,0\n",
         "a x\n\"b c\" x \"y z\"\n",
     ] {
         assert_eq!(
@@ -164,6 +181,26 @@ fn labels_are_joined_by_name() {
         (vec![0, 2], &[0, 1][..], vec!["zz".to_owned()])
     );
     assert!(read("a,x\n1,x\n2,y\n").join(&nodes).unwrap_err().to_string().contains("2 of 3"));
+}
+
+#[test]
+fn row_numbers_and_display_names_are_not_mistaken_for_nodes_or_labels() {
+    let pairs = || (0..12).map(|row| (row, 11 - row, ["x", "y"][row % 2]));
+    let expected = pairs().map(|(_, node, label)| (node.to_string(), label)).collect();
+    for (header, row) in [
+        ("", "ROW,NODE,LABEL"),
+        ("Unnamed: 0,user,label\n", "ROW,NODE,LABEL"),
+        (",user,dept\n", "ROW,NODE,LABEL"),
+        ("\"node\" \"label\"\n", "\"ROW\" NODE LABEL"),
+        ("Id,Label,timeset,modularity_class\n", "NODE,NODE,,LABEL"),
+    ] {
+        let rows = pairs().map(|(i, node, label)| {
+            row.replace("ROW", &i.to_string()).replace("NODE", &node.to_string()).replace("LABEL", label)
+                + "\n"
+        });
+        let source = Source::new("f", header.to_owned() + &rows.collect::<String>());
+        assert_eq!(read::labels(&source, &Names::numbered(12), None).unwrap(), expected, "{header}");
+    }
 }
 
 /// Set `TNE_FUZZ_ROUNDS` for a longer search.

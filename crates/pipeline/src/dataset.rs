@@ -33,6 +33,8 @@ pub struct DataSpec {
     pub unweighted: bool,
     /// The column or attribute that holds the weights.
     pub weight_column: Option<String>,
+    /// The columns of an edge's two ends.
+    pub columns: Option<[String; 2]>,
     /// Whether the first row names the columns, if known.
     pub header: Option<bool>,
     /// The format, if the file doesn't tell.
@@ -136,6 +138,7 @@ impl DataSpec {
             directed: self.directed,
             unweighted: self.unweighted,
             weight_column: self.weight_column.clone(),
+            columns: self.columns.clone(),
             header: self.header,
             format: self.format,
             label_attribute: self.label_column.clone().filter(|_| self.labels.is_none()),
@@ -162,9 +165,13 @@ impl DataSpec {
         } else {
             files::read_labels(&Source::open(Path::new(source))?, names, column)?
         };
-        join(&labels, names, notes)
-            .context(source.to_owned())?
-            .with_context(|| format!("{source} has no labels"))
+        let joined = join(&labels, names, notes).context(source.to_owned())?;
+        let labels = usable(joined.as_ref(), source)?;
+        notes.insert(
+            0,
+            format!("{source}: {} labelled nodes, {} labels", labels.nodes.len(), labels.classes.len()),
+        );
+        Ok(labels.clone())
     }
 }
 
@@ -176,7 +183,10 @@ fn open(path: PathBuf, files: &mut Vec<PathBuf>) -> Result<Source> {
 
 fn join(labels: &Labels, names: &Names, notes: &mut Vec<String>) -> Result<Option<JoinedLabels>> {
     let joined = labels.join(names)?;
-    for (kind, (a, b)) in [("nodes", names), ("labels", &joined.classes)].iter().filter_map(|(kind, names)| Some((kind, names.lookalikes()?))) {
+    for (kind, (a, b)) in [("nodes", names), ("labels", &joined.classes)]
+        .iter()
+        .filter_map(|(kind, names)| Some((kind, names.lookalikes()?)))
+    {
         notes.push(format!("{a:?} and {b:?} look alike, but names are exact, so they are two {kind}"));
     }
     if let Some(example) = joined.unmatched.first() {
@@ -189,6 +199,17 @@ fn join(labels: &Labels, names: &Names, notes: &mut Vec<String>) -> Result<Optio
         ));
     }
     Ok((!joined.nodes.is_empty()).then_some(joined))
+}
+
+/// Refuses labels that can't be classes, such as a column of names.
+fn usable<'a>(labels: Option<&'a JoinedLabels>, source: &str) -> Result<&'a JoinedLabels> {
+    let labels = labels.with_context(|| format!("`{source}` has no labels"))?;
+    if labels.classes.len() >= 10 && labels.classes.len() == labels.sets.items().len() {
+        bail!(
+            "no two nodes of `{source}` share a label; each line needs a node and then its labels, and --label-column picks a column"
+        );
+    }
+    Ok(labels)
 }
 
 fn describe(graph: &Graph, Merges { merged, dropped }: Merges) -> String {
@@ -215,7 +236,24 @@ impl Dataset {
 
     /// The labels, or the error that there are none.
     pub fn required_labels(&self) -> Result<&JoinedLabels> {
-        self.labels.as_ref().with_context(|| format!("the data set `{}` has no labels", self.name))
+        usable(self.labels.as_ref(), &self.name)
+    }
+
+    /// What link prediction leaves out of it.
+    pub fn link_notes(&self) -> Vec<String> {
+        let outside = self.graph.node_count() - self.graph.components()[0].len();
+        let notes = [
+            (self.graph.is_directed(), "link prediction ignores the edges' direction".into()),
+            (
+                outside > 0,
+                format!("{outside} nodes outside the largest component are left out of link prediction"),
+            ),
+        ];
+        notes
+            .into_iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, note)| format!("{}: {note}", self.name))
+            .collect()
     }
 
     /// A hash of the names and edges.

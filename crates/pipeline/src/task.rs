@@ -127,12 +127,12 @@ impl Task {
                     && recipe.finish == Default::default()
             }
             // A ready-made file can't be made again for the inner split.
-            Self::Links(_, LinkScorer::Combined) => !matches!(recipe.base, Base::File(..)),
+            Self::Links(_, LinkScorer::Combined) => !recipe.base.is_ready_made(),
             _ => true,
         }
     }
 
-    /// The same task on held-back training data, if it has any.
+    /// The same task on held-back training data, unless it has none or is already scored on it.
     pub fn validation(&self) -> Option<Self> {
         match self {
             Self::Classify(classify) => {
@@ -143,5 +143,6 @@ impl Task {
             }
             Self::KMeans(_) | Self::Communities => None,
         }
+        .filter(|validation| validation != self)
     }
 }

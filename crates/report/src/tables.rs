@@ -28,10 +28,11 @@ pub(crate) fn remaining(groups: &[&Group], taken: &[String]) -> Vec<String> {
 
 /// A metric's name for people.
 pub(crate) fn metric_name(metric: &str) -> String {
-    match metric {
-        "auc" | "nmi" | "ari" => metric.to_uppercase(),
-        other => other.replace("_f1", "-F1"),
-    }
+    tne_evaluation::METRICS
+        .iter()
+        .find(|(name, _)| *name == metric)
+        .map_or(metric, |(_, spelling)| spelling)
+        .into()
 }
 
 /// For each metric, a filter and a title.

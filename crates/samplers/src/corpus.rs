@@ -68,7 +68,13 @@ impl<'g> Corpus<'g> {
     /// The most positions that are kept in memory.
     pub const MAX_STORED: usize = 1 << 25;
 
-    pub(crate) fn drawn(walker: Box<dyn Walker + 'g>, nodes: usize, budget: &Budget, seed: Seed) -> Self {
+    pub(crate) fn drawn(
+        walker: Box<dyn Walker + 'g>,
+        neighbourhoods: bool,
+        nodes: usize,
+        budget: &Budget,
+        seed: Seed,
+    ) -> Self {
         let mut stream = seed.derive("starts").stream(0);
         let mut shuffled: Vec<u32> = (0..nodes as u32).collect();
         shuffled.shuffle(&mut stream);
@@ -76,7 +82,7 @@ impl<'g> Corpus<'g> {
         let rounds = rounds.filter(|&(_, stride)| coprime(nodes, stride)).take(budget.walks).collect();
         let (walks, block_walks) =
             (nodes * budget.walks, (BLOCK_POSITIONS / budget.length).clamp(16, BLOCK_WALKS));
-        let neighbourhoods = walker.is_neighbourhood();
+
         let plan = Plan { walker, length: budget.length, seed: seed.derive("walks"), shuffled, rounds };
         let blocks = if walks * budget.length > Self::MAX_STORED {
             Blocks::Drawn(plan)

@@ -72,6 +72,15 @@ impl Sampler {
         }
     }
 
+    /// Whether it samples a node's neighbourhood rather than a path. Then only that node predicts,
+    /// and weights play no part.
+    pub fn is_search(&self) -> bool {
+        match self {
+            Self::Bfs | Self::Dfs => true,
+            Self::DeepWalk(_) | Self::Node2vec(_) | Self::Mixture(_) => false,
+        }
+    }
+
     /// The corpus of `graph`.
     pub fn sample<'g>(&self, graph: &'g Graph, budget: &Budget, seed: Seed) -> Result<Corpus<'g>> {
         self.check()?;
@@ -83,6 +92,6 @@ impl Sampler {
             Self::Bfs => Box::new(search::Search { graph, depth_first: false }),
             Self::Dfs => Box::new(search::Search { graph, depth_first: true }),
         };
-        Ok(Corpus::drawn(walker, graph.node_count(), budget, seed))
+        Ok(Corpus::drawn(walker, self.is_search(), graph.node_count(), budget, seed))
     }
 }

@@ -50,8 +50,4 @@ impl Walker for Search<'_> {
         };
         starts.iter().map(search).collect()
     }
-
-    fn is_neighbourhood(&self) -> bool {
-        true
-    }
 }

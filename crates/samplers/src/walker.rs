@@ -9,11 +9,6 @@ use crate::Walks;
 pub(crate) trait Walker: Send + Sync {
     /// One sequence of at most `length` nodes from each of `starts`.
     fn walk(&self, starts: &[u32], length: usize, stream: &mut Stream) -> Walks;
-
-    /// Whether a sequence is its first node's neighbourhood, rather than a path.
-    fn is_neighbourhood(&self) -> bool {
-        false
-    }
 }
 
 /// Draws a node's arcs in proportion to their weight.

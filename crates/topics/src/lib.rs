@@ -64,6 +64,14 @@ impl TopicModel {
         }
     }
 
+    /// Whether a node can be a full member of several topics, rather than a mixture of them.
+    pub fn overlaps(&self) -> bool {
+        match self {
+            Self::BigClam(_) => true,
+            Self::Lda(_) | Self::Hmm(_) | Self::Louvain(_) => false,
+        }
+    }
+
     /// Fits the model. Those with [`Self::walk_topics`] need a `corpus`.
     pub fn fit(&self, graph: &Graph, corpus: Option<&Corpus>, seed: Seed) -> Result<Topics> {
         let corpus = corpus.ok_or_else(|| Error::Unsuitable("this topic model needs walks".into()));

@@ -8,7 +8,7 @@ use tne_pipeline::files::{self, tables, write_atomically};
 use tne_pipeline::{Settings, Store, stages};
 
 use crate::args::{GraphArgs, MethodArgs};
-use crate::session::{Session, check_output};
+use crate::session::Session;
 
 /// Give each node of a graph a vector
 #[derive(clap::Args)]
@@ -30,8 +30,8 @@ pub struct Embed {
 
 impl Embed {
     pub fn run(&self, session: &Session) -> Result<()> {
-        let (recipe, data) = self.method.prepare(&self.graph, Settings::new(), session)?;
-        check_output(&self.output, &data.files)?;
+        let (recipe, data) =
+            self.method.prepare(&self.graph, Settings::new(), Some(&self.output), session)?;
         files::embedding::check(&self.output, data.graph.names())?;
         if let Some(folder) = &self.save_topics {
             ensure!(recipe.topics.is_some(), "--save-topics needs --topics");

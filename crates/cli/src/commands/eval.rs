@@ -68,15 +68,16 @@ impl Classify {
         let embedding = files::embedding::read(&self.embedding)?;
         let labels = self.labels.load(embedding.names(), session)?;
         let scores = task.score(embedding.vectors(), &labels, session.root_seed())?;
-        let mean = |values: Vec<f64>| values.iter().sum::<f64>() / values.len() as f64;
-        Ok(json!({
-            "micro_f1": mean(scores.iter().map(|f1| f1.micro).collect()),
-            "macro_f1": mean(scores.iter().map(|f1| f1.macro_average).collect()),
+        let mut fields = json!({
             "protocol": task.protocol,
             "train_ratio": task.train_ratio,
             "repeats": task.repeats,
             "labelled_nodes": labels.nodes.len(),
-        }))
+        });
+        for (metric, values) in scores.iter().flat_map(|scores| scores.measures()).into_group_map() {
+            fields[metric] = (values.iter().sum::<f64>() / values.len() as f64).into();
+        }
+        Ok(fields)
     }
 }
 
@@ -102,7 +103,7 @@ impl Links {
             Task::new("links", &toml::toml! { operator = operator test_ratio = (self.test_ratio) })
         };
         let (Task::Links(links, _), _) = task("hadamard")? else { unreachable!("the name picks the task") };
-        let (recipe, data) = self.method.prepare(&self.graph, Settings::new(), session)?;
+        let (recipe, data) = self.method.prepare(&self.graph, Settings::new(), None, session)?;
         let mut stages = Vec::new();
         for &operator in Task::operators("links") {
             let (task, _) = task(operator)?;
@@ -113,7 +114,7 @@ impl Links {
         stages.extend(Score::baselines(&data, &links, session.seed()));
         let store = session.compute(stages.iter().map(|(_, stage)| stage.clone() as Job).collect())?;
         let split = store.get(&MakeSplit::of(data.clone().into(), &links, session.seed()))?;
-        Score::link_notes(&data).iter().for_each(|note| session.note(note));
+        data.link_notes().iter().for_each(|note| session.note(note));
         let auc = stages.iter().map(|(name, stage)| {
             store.get(stage).map(|measures| (name.to_string(), json!(measures[0].value)))
         });
@@ -152,8 +153,8 @@ impl KMeans {
         );
         let task = Cluster { clusters: self.clusters.unwrap_or(0), ..Cluster::default() };
         let partition = task.partition(embedding.vectors(), labels.classes.len(), session.root_seed())?;
-        let Agreement { nmi, ari } = Agreement::with_labels(&partition, &labels)?;
-        let mut fields = json!({ "nmi": nmi, "ari": ari });
+        let mut fields =
+            serde_json::Value::from_iter(Agreement::with_labels(&partition, &labels)?.measures());
         if let Some(data) = data {
             fields["modularity"] = tne_topics::modularity(&data.graph, &partition).into();
         }

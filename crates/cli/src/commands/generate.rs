@@ -47,6 +47,10 @@ impl Generate {
             exponent,
         };
         planted.check()?;
+        anyhow::ensure!(
+            self.labels.as_ref() != Some(&self.output),
+            "the edges and the labels need a file each"
+        );
         memory::require("this graph", (250 * nodes + 40 * planted.edges) as u64, session.memory())?;
         [&self.output].into_iter().chain(&self.labels).try_for_each(|path| check_writable(path))?;
         let (graph, labels) = planted.generate(session.root_seed())?;

@@ -43,9 +43,10 @@ type Rows = Vec<(Vec<String>, Vec<f32>)>;
 
 impl Predict {
     pub fn run(&self, session: &Session) -> Result<()> {
-        let (recipe, data) = self.method.prepare(&self.graph, Settings::new(), session)?;
+        let (recipe, data) =
+            self.method.prepare(&self.graph, Settings::new(), self.output.as_ref(), session)?;
         let labels = self.labels.labels.as_ref().map(PathBuf::from);
-        self.output.iter().try_for_each(|output| check_output(output, data.files.iter().chain(&labels)))?;
+        self.output.iter().try_for_each(|output| check_output(output, &labels))?;
         let (header, rows) = match labels {
             Some(_) => (["node", "label", "probability"], self.labels(&recipe, &data, session)?),
             None => (["source", "target", "log_odds"], self.links(&recipe, &data, session)?),
@@ -88,6 +89,10 @@ impl Predict {
     }
 
     fn links(&self, recipe: &Recipe, data: &Arc<Dataset>, session: &Session) -> Result<Rows> {
+        ensure!(
+            !recipe.base.is_ready_made(),
+            "predicting links embeds the graph again without some edges, which imported walks and vectors don't allow"
+        );
         let (graph, names) = (data.graph.simple(), data.graph.names());
         let pairs =
             Combined::candidates(&graph, self.node.as_ref().map(|name| find_node(names, name)).transpose()?);

@@ -65,6 +65,9 @@ impl Run {
             session.note(format_args!("wrote {}", folder.path().join("report.html").display()));
             reports.push(report);
         }
+        if let Store::Disk(cache) = &store {
+            cache.shrink(cache.limit());
+        }
         if let (Some(parent), 2..) = (&self.specs.out, reports.len()) {
             Report::write_overview(parent, &reports)?;
         }

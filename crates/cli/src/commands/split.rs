@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use serde_json::json;
 use tne_pipeline::files::{FORMAT_VERSION, split, write_atomically};
-use tne_pipeline::stages::Score;
 
 use crate::args::GraphArgs;
 use crate::session::Session;
@@ -28,7 +27,7 @@ impl Split {
         let data = self.graph.load(session)?;
         let made =
             tne_evaluation::links::Split::connected(&data.graph, self.test_ratio, session.root_seed())?;
-        Score::link_notes(&data).iter().for_each(|note| session.note(note));
+        data.link_notes().iter().for_each(|note| session.note(note));
         let checksum = split::checksum(&made)?;
         let about = json!({ "format": FORMAT_VERSION, "checksum": checksum, "seed": session.seed(), "test_ratio": self.test_ratio });
         let files: Vec<_> = [("split.json", format!("{about:#}\n").into_bytes())]

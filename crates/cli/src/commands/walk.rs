@@ -5,7 +5,7 @@ use tne_pipeline::files::{walks, write_atomically};
 use tne_pipeline::recipe::Base;
 
 use crate::args::{GraphArgs, MethodArgs};
-use crate::session::{Session, check_output};
+use crate::session::Session;
 
 /// Write a sampler's walks, one a line
 #[derive(clap::Args)]
@@ -25,11 +25,8 @@ pub struct Walk {
 impl Walk {
     pub fn run(&self, session: &Session) -> Result<()> {
         let (recipe, data) =
-            self.method.prepare(&self.graph, toml::toml! { method = "deepwalk" }, session)?;
-        check_output(&self.output, &data.files)?;
-        let Base::SkipGram(source, _) = &recipe.base else {
-            bail!("this method has no walks; use deepwalk, node2vec, mixture, bfs or dfs")
-        };
+            self.method.prepare(&self.graph, toml::toml! { topics = "none" }, Some(&self.output), session)?;
+        let Base::SkipGram(source, _) = &recipe.base else { bail!("this method has no walks") };
         let corpus = source.corpus(&data.graph, session.seed())?;
         write_atomically(&self.output, |out| walks::write(&corpus, data.graph.names(), out))?;
         session.note(format_args!("wrote {} walks to {}", corpus.walk_count(), self.output.display()));

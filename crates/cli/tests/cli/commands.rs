@@ -1,5 +1,6 @@
 use itertools::Itertools;
 use tne_pipeline::files::embedding;
+use tne_pipeline::recipe::{METHODS, TOPIC_MODELS};
 
 use crate::{Place, repository};
 
@@ -30,6 +31,22 @@ fn every_method_finds_planted_communities_with_the_same_bytes_on_any_threads() {
         assert!(
             place.number("eval classify e.parquet --labels labels.csv --repeats 2", "/macro_f1") > 0.9,
             "{method}"
+        );
+    }
+}
+
+#[test]
+fn every_method_takes_every_topic_model() {
+    let place = Place::new();
+    let own = METHODS.iter().filter(|method| !["walk-file", "file", "command"].contains(method));
+    for (method, topics) in own.cartesian_product(&TOPIC_MODELS[1..]) {
+        place.ok(&format!(
+            "embed karate -o e.csv --method {method} --topics {topics} --dim 3 -k 2 --set batches=20"
+        ));
+        assert_eq!(
+            embedding::read(&place.path("e.csv")).unwrap().vectors().dim(),
+            (34, 6),
+            "{method} {topics}"
         );
     }
 }
@@ -87,6 +104,8 @@ fn names_stay_exact_and_stay_text_in_every_format() {
     assert!(place.text("map.svg").contains("&lt;script&gt;"));
     place.ok("walk g.csv -o walks.txt");
     place.ok("embed g.csv -o w.csv --walk-file walks.txt --dim 5");
+    place.exits(2, "walk g.csv -o walks.txt --walk-file walks.txt");
+    place.exits(2, "predict g.csv --walk-file walks.txt");
     assert_eq!(embedding::read(&place.path("w.csv")).unwrap().names(), read[0].names());
 }
 
@@ -129,7 +148,8 @@ fn communities_clusters_and_neighbours_follow_the_planted_ones() {
 fn predicted_links_are_often_the_hidden_ones() {
     let place = Place::new().with_planted_graph();
     place.ok("split g.csv -o split --test-ratio 0.2");
-    let (hidden, predicted) = (place.text("split/test_pairs.csv"), place.ok("predict split/train.edgelist --top 50 --quiet"));
+    let (hidden, predicted) =
+        (place.text("split/test_pairs.csv"), place.ok("predict split/train.edgelist --top 50 --quiet"));
     let is_hidden = |line: &&str| hidden.contains(&format!("\n{},1\n", line.rsplit_once(',').unwrap().0));
     // Fewer than 1 in 100 of the candidates is a hidden edge.
     assert!(predicted.lines().filter(is_hidden).count() >= 10);

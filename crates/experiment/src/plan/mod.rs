@@ -10,8 +10,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
+use tne_pipeline::recipe::setting_names;
 use tne_pipeline::settings::{text, with_advice};
-use tne_pipeline::stages::{Job, Score, Stage};
+use tne_pipeline::stages::{AnyStage, Job, Score, Stage};
 use tne_pipeline::{DataSpec, Dataset, Recipe, Task};
 use toml::Value;
 
@@ -54,7 +55,7 @@ impl Plan {
     fn new(mut spec: Spec, loaded: &mut HashMap<String, Arc<Dataset>>) -> Result<Self> {
         let (methods, mut columns) = variants::methods(&mut spec)?;
         let (tasks, task_columns) = variants::tasks(&mut spec)?;
-        columns.extend(task_columns);
+        columns.extend(task_columns.into_iter().chain(spec.named_columns().cloned()));
         let runs =
             [spec.datasets.len(), spec.seeds.len(), methods.len(), tasks.len()].map(|count| count as f64);
         if runs.iter().product::<f64>() > MAX_RUNS as f64 {
@@ -72,7 +73,7 @@ impl Plan {
                     |error| spec.origin.error(&["methods", &method.block.to_string()], format!("{error:#}"));
                 if task.task.suits(&method.recipe) && !method.excludes(&data.name, task) {
                     let (cell, candidate) = candidate(data, method, task, &columns, seed).map_err(at)?;
-                    add(&mut trials, cell, seed, candidate);
+                    add(&mut trials, cell, seed, candidate).map_err(at)?;
                 }
             }
             for TaskVariant { task, settings, .. } in &tasks {
@@ -90,7 +91,7 @@ impl Plan {
                         Cell::new(&data.name, "links", &own, &columns),
                         seed,
                         Candidate { choice: String::new(), test, validation: None },
-                    );
+                    )?;
                 }
             }
         }
@@ -113,10 +114,18 @@ impl Plan {
                 .iter()
                 .flat_map(|recipe| recipe.caveats(&data.graph))
                 .map(|caveat| format!("{}: {caveat}", data.name));
-            let of_links = self.spec.links.iter().flat_map(|_| Score::link_notes(data));
+            let of_links = self.spec.links.iter().flat_map(|_| data.link_notes());
             data.notes.iter().cloned().chain(caveats).chain(of_links).unique().collect_vec()
         };
-        self.datasets.iter().flat_map(of_data).collect()
+        let given = self.spec.methods.iter().chain([&self.spec.settings]).flat_map(|block| block.keys());
+        let idle = given.filter(|name| {
+            setting_names().any(|known| known == *name)
+                && self.methods.iter().all(|recipe| !recipe.settings.contains_key(*name))
+        });
+        let idle = idle
+            .unique()
+            .map(|name| format!("{}: `{name}` has no effect on any of the methods", self.spec.name));
+        self.datasets.iter().flat_map(of_data).chain(idle).collect()
     }
 
     /// The stages whose outputs the results are made from.
@@ -134,11 +143,25 @@ impl Plan {
     }
 }
 
-fn add(trials: &mut IndexMap<(String, u32), Trial>, cell: Cell, seed: u32, candidate: Candidate) {
+fn add(
+    trials: &mut IndexMap<(String, u32), Trial>,
+    cell: Cell,
+    seed: u32,
+    candidate: Candidate,
+) -> Result<()> {
     let trial = trials.entry((cell.identity(), seed)).or_insert(Trial { cell, seed, candidates: Vec::new() });
-    if trial.candidates.iter().all(|other| other.choice != candidate.choice) {
-        trial.candidates.push(candidate);
+    let twin = trial.candidates.iter().find(|other| {
+        other.choice == candidate.choice || other.choice.is_empty() || candidate.choice.is_empty()
+    });
+    match twin {
+        None => trial.candidates.push(candidate),
+        Some(twin) if twin.choice == candidate.choice && twin.test.key() == candidate.test.key() => {}
+        Some(_) => anyhow::bail!(
+            "two different runs are both called `{}`; give each block its own `name`",
+            trial.cell.text("method")
+        ),
     }
+    Ok(())
 }
 
 fn candidate(
@@ -160,7 +183,9 @@ fn candidate(
     let validation = match task.task.validation() {
         _ if choice.is_empty() => None,
         Some(task) => Some(stage(&task)?),
-        None => anyhow::bail!("clustering has no training part to `select` on"),
+        None => anyhow::bail!(
+            "`select` needs a test part apart from the one it chooses on, which clustering and `validation` lack"
+        ),
     };
     Ok((
         Cell::new(&data.name, task.name, &settings, columns),

@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 use itertools::Itertools;
+use tne_evaluation::METRICS;
+use tne_pipeline::recipe::{METHODS, TOPIC_MODELS};
 use tne_pipeline::settings::{number, suggest, text};
-use tne_pipeline::stages::METRICS;
 
 use super::Plan;
 use crate::Filter;
 
 /// Every column that tables, plots, claims and expected values name must be one that can exist.
-/// Values are not checked, so that `--set` can run a part of a spec.
+/// A value needn't occur in this run, so that `--set` can run a part of a spec.
 pub(super) fn references(plan: &Plan) -> Result<()> {
     let spec = &plan.spec;
     if plan.trials.is_empty() {
@@ -23,6 +24,13 @@ pub(super) fn references(plan: &Plan) -> Result<()> {
         .chain(tne_pipeline::recipe::setting_names())
         .unique()
         .collect_vec();
+    let methods = plan
+        .trials
+        .iter()
+        .filter_map(|trial| trial.cell["method"].as_str())
+        .chain(METHODS)
+        .unique()
+        .collect_vec();
     let column = |path: &[&str], name: &String| match known.contains(&name.as_str()) {
         true => Ok(()),
         false => Err(spec
@@ -30,12 +38,17 @@ pub(super) fn references(plan: &Plan) -> Result<()> {
             .error(path, format!("unknown column `{name}`; {}", suggest(name, known.iter().copied())))),
     };
     let filter = |path: &[&str], filter: &Filter| {
-        if let Some(metric) =
-            filter.values("metric").iter().map(text).find(|metric| !METRICS.contains(&metric.as_str()))
+        for (column, valid) in
+            [("metric", &METRICS.map(|(name, _)| name)[..]), ("topics", &TOPIC_MODELS), ("method", &methods)]
         {
-            return Err(spec
-                .origin
-                .error(path, format!("unknown metric `{metric}`; {}", suggest(&metric, METRICS))));
+            if let Some(value) =
+                filter.values(column).iter().map(text).find(|value| !valid.contains(&value.as_str()))
+            {
+                return Err(spec.origin.error(
+                    path,
+                    format!("unknown {column} `{value}`; {}", suggest(&value, valid.iter().copied())),
+                ));
+            }
         }
         filter.keys().try_for_each(|name| column(path, name))
     };

@@ -83,6 +83,12 @@ pub(super) fn methods(spec: &mut Spec) -> Result<(Vec<Method>, Vec<String>)> {
 fn expand(mut block: Settings, index: usize, columns: &mut Vec<String>) -> Result<Vec<Method>, BadSetting> {
     let (name, select): (Option<String>, Vec<String>) =
         (take(&mut block, "name")?, take(&mut block, "select")?);
+    if let Some(key) = ["seeds", "datasets"].into_iter().find(|key| block.contains_key(*key)) {
+        return Err(BadSetting::new(
+            key,
+            format!("`{key}` belongs at the top of the spec, above every [table]"),
+        ));
+    }
     let sweep = Sweep::new(block)?;
     let recipes: Vec<Recipe> = sweep.combinations()?.iter().map(Recipe::new).try_collect()?;
     let of_tasks = TASKS
@@ -110,6 +116,12 @@ fn expand(mut block: Settings, index: usize, columns: &mut Vec<String>) -> Resul
     }) {
         return Err(BadSetting::new("select", format!("`{key}` can't be selected")));
     }
+    let of_recipes = sweep.exclude.iter().flat_map(Filter::singles).filter(|alone| {
+        alone.contains_key("method") || alone.contains_key("topics") || alone.contains_key("fusion")
+    });
+    of_recipes.into_iter().try_for_each(|alone| {
+        Recipe::new(&alone).map(drop).map_err(|bad| BadSetting::new("exclude", bad.message))
+    })?;
     columns.extend(sweep.swept().cloned());
     let several = !recipes.iter().map(|recipe| &recipe.settings["method"]).all_equal();
     let method = |recipe: Recipe| {
@@ -139,11 +151,13 @@ pub(super) fn tasks(spec: &mut Spec) -> Result<(Vec<TaskVariant>, Vec<String>)> 
         let mut expand = || -> Result<Vec<(Task, Settings)>, BadSetting> {
             let sweep = Sweep::new(block.clone())?;
             columns.extend(sweep.swept().cloned());
-            let kept = sweep
-                .combinations()?
-                .into_iter()
-                .filter(|settings| !sweep.exclude.iter().any(|filter| filter.matches(settings)));
-            kept.map(|settings| Task::new(name, &settings)).collect()
+            sweep
+                .exclude
+                .iter()
+                .flat_map(|filter| filter.singles())
+                .try_for_each(|alone| Task::new(name, &alone).map(drop))?;
+            let all = sweep.combinations()?.into_iter().map(|settings| Task::new(name, &settings));
+            all.filter_ok(|(_, used)| !sweep.exclude.iter().any(|filter| filter.matches(used))).collect()
         };
         let own = expand().map_err(|bad| origin.error(&[name, &bad.name], &bad))?;
         pin_defaults(block, &Settings::new(), own.iter().map(|(_, settings)| settings));

@@ -177,6 +177,24 @@ impl Spec {
         Ok(files)
     }
 
+    /// The columns that its baseline, tables, plots, claims and expected values name.
+    pub(crate) fn named_columns(&self) -> impl Iterator<Item = &String> {
+        let tables = self
+            .tables
+            .iter()
+            .flat_map(|table| table.filter.keys().chain(&table.blocks).chain(&table.columns));
+        let plots = self.plots.iter().flat_map(|plot| plot.filter.keys().chain(&plot.panels).chain(&plot.x));
+        let filters = self
+            .claims
+            .iter()
+            .flat_map(|claim| [&claim.filter, &claim.better, &claim.than])
+            .chain(&self.baseline);
+        tables
+            .chain(plots)
+            .chain(filters.flat_map(Filter::keys))
+            .chain(self.expected.iter().flat_map(|expected| &expected.columns))
+    }
+
     /// Each task that the spec runs, with its settings.
     pub(crate) fn tasks(&self) -> impl Iterator<Item = (&'static str, &Settings)> {
         let tables = tne_pipeline::task::TASKS.into_iter().zip([&self.classify, &self.links, &self.cluster]);

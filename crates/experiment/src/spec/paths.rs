@@ -7,14 +7,16 @@ use toml::Value;
 
 use super::Spec;
 
-fn anchor(value: Option<&mut Value>, folder: &Path) {
+fn anchor(value: Option<&mut Value>, folder: &Path, may_be_name: bool) {
     match value {
-        Some(Value::Array(values)) => values.iter_mut().for_each(|value| anchor(Some(value), folder)),
+        Some(Value::Array(values)) => {
+            values.iter_mut().for_each(|value| anchor(Some(value), folder, may_be_name))
+        }
         Some(Value::String(path)) => {
             let file = folder.join(&*path);
             // A bare word stays, to be reported as a misspelt data set.
             let is_name = DataSpec::known_names().any(|name| name == path) || !path.contains(['.', '/']);
-            if file.is_file() || !is_name || path == "." {
+            if file.is_file() || !(is_name && may_be_name) {
                 *path = file.to_string_lossy().into();
             }
         }
@@ -26,9 +28,9 @@ impl Spec {
     /// Takes every relative path as relative to `folder`.
     pub(super) fn anchor_paths(&mut self, folder: &Path) {
         for dataset in &mut self.datasets {
-            anchor(dataset.get_mut("graph"), folder);
-            anchor(dataset.get_mut("labels"), folder);
-            anchor(Some(dataset), folder);
+            anchor(dataset.get_mut("graph"), folder, true);
+            anchor(dataset.get_mut("labels"), folder, false);
+            anchor(Some(dataset), folder, true);
         }
         for block in self.methods.iter_mut().chain([&mut self.settings]) {
             if block.contains_key("command") {
@@ -36,7 +38,7 @@ impl Spec {
             }
             ["embedding", "walk_file", "command_folder"]
                 .into_iter()
-                .for_each(|key| anchor(block.get_mut(key), folder));
+                .for_each(|key| anchor(block.get_mut(key), folder, false));
         }
     }
 }

@@ -65,11 +65,14 @@ impl Range {
             .filter(|&(from, to)| from <= to && (to - from).is_finite() && (!self.log || from > 0.0))
     }
 
-    /// The value at a `share` of the way. Whole ends give whole values, unless a step between them isn't.
-    fn at(&self, share: f64) -> Value {
+    /// The value at a `share` of the way. Whole ends and steps give a `whole` value, if it may be one.
+    fn at(&self, share: f64, whole: bool) -> Value {
         let (from, to) = self.ends().unwrap_or_default();
         let exact = if self.log { from * (to / from).powf(share) } else { from + (to - from) * share };
-        if self.from.is_integer() && self.to.is_integer() && self.step.is_none_or(|step| step.fract() == 0.0)
+        if whole
+            && self.from.is_integer()
+            && self.to.is_integer()
+            && self.step.is_none_or(|step| step.fract() == 0.0)
         {
             return Value::Integer(exact.round() as i64);
         }
@@ -93,7 +96,10 @@ impl Range {
         if count > MAX_RUNS as f64 {
             return Err(too_many(name, count));
         }
-        Ok(Some((0..count as usize).map(|index| self.at(index as f64 * share)).collect()))
+        let values =
+            |whole: bool| (0..count as usize).map(|index| self.at(index as f64 * share, whole)).collect_vec();
+        // Rounding must not merge any of the values that were asked for.
+        Ok(Some(values(values(true).windows(2).all(|pair| pair[0] != pair[1]))))
     }
 }
 
@@ -195,7 +201,7 @@ impl Sweep {
         let draw = |axis: &Axis| match axis {
             Axis::Choices(_, choices) if choices.len() == 1 => axis.choice(0),
             Axis::Choices(_, choices) => axis.choice(below(stream, choices.len())),
-            Axis::Between(name, range) => vec![(name.clone(), range.at(unit(stream).into()))],
+            Axis::Between(name, range) => vec![(name.clone(), range.at(unit(stream).into(), true))],
         };
         self.axes.iter().flat_map(draw).collect()
     }

@@ -6,7 +6,7 @@ use super::Options;
 
 const SOURCES: &[&str] = &["source", "src", "from", "start", "head", "origin", "node1", "nodea", "id1", "u"];
 const TARGETS: &[&str] =
-    &["target", "dst", "dest", "destination", "tgt", "to", "end", "tail", "node2", "nodeb", "id2", "v"];
+    &["target", "dst", "to", "dest", "destination", "tgt", "end", "tail", "node2", "nodeb", "id2", "v"];
 const WEIGHTS: &[&str] = &["weight", "weights", "edgeweight", "w", "wt", "strength", "value"];
 
 /// The positions of an edge table's columns.
@@ -29,13 +29,34 @@ pub(super) fn simplified(name: &str) -> String {
 fn find(header: &[impl AsRef<str>], words: &[&str]) -> Option<usize> {
     let endings = ["", "id", "node", "nodeid", "name"];
     let mut names = words.iter().cartesian_product(endings).map(|(word, ending)| format!("{word}{ending}"));
-    names.find_map(|name| header.iter().position(|column| simplified(column.as_ref()) == name))
+    let exact = names.find_map(|name| header.iter().position(|column| simplified(column.as_ref()) == name));
+    // The first three of each list are plain enough to be recognised in `from_user` or `node.src`.
+    let has_word = |column: &str| {
+        column.split(['_', '.', '-']).any(|part| words[..3].contains(&part.to_lowercase().as_str()))
+    };
+    exact.or_else(|| header.iter().position(|column| has_word(column.as_ref())))
+}
+
+/// The column that the user names, or numbers from 1.
+fn chosen(names: &[impl AsRef<str>], wanted: &str) -> Result<usize, String> {
+    let named = names.iter().position(|name| simplified(name.as_ref()) == simplified(wanted));
+    let numbered = wanted
+        .trim()
+        .parse()
+        .ok()
+        .filter(|number| (1..=names.len()).contains(number))
+        .map(|number: usize| number - 1);
+    named.or(numbered).ok_or_else(|| {
+        format!("there is no column `{wanted}`, only: {}", names.iter().map(AsRef::as_ref).join(", "))
+    })
 }
 
 impl EdgeColumns {
     /// Whether `row` names both ends of an edge. `u v` is as likely to be an edge.
     pub(super) fn are_named_in(row: &[String]) -> bool {
-        find(row, SOURCES).is_some_and(|source| row[source].len() > 1) && find(row, TARGETS).is_some()
+        find(row, SOURCES)
+            .zip(find(row, TARGETS))
+            .is_some_and(|(source, target)| source != target && row[source].len() > 1)
     }
 
     /// Finds the columns by name. Unless both ends are named, they are the first other columns.
@@ -43,9 +64,12 @@ impl EdgeColumns {
         let weight = weight_column(header, options)?;
         let free =
             (0..header.len()).filter(|&column| Some(column) != weight && !header[column].as_ref().is_empty());
-        let ends = match find(header, SOURCES).zip(find(header, TARGETS)) {
-            Some(ends) => Some(ends),
-            None => free.take(2).collect_tuple(),
+        let ends = match &options.columns {
+            Some([source, target]) => Some((chosen(header, source)?, chosen(header, target)?)),
+            None => find(header, SOURCES)
+                .zip(find(header, TARGETS))
+                .filter(|(a, b)| a != b)
+                .or(free.take(2).collect_tuple()),
         };
         let (source, target) = ends.ok_or("an edge needs two columns; name them `source` and `target`")?;
         Ok(Self { source, target, weight })
@@ -59,13 +83,7 @@ pub(super) fn weight_column(names: &[impl AsRef<str>], options: &Options) -> Res
         return Ok(None);
     }
     if let Some(wanted) = &options.weight_column {
-        let numbered =
-            wanted.parse().ok().filter(|number| (1..=names.len()).contains(number)).map(|n: usize| n - 1);
-        let all = names.iter().map(AsRef::as_ref).join(", ");
-        return named(wanted)
-            .or(numbered)
-            .map(Some)
-            .ok_or(format!("there is no column `{wanted}`, only: {all}"));
+        return chosen(names, wanted).map(Some);
     }
     let like_weight = |name: String| WEIGHTS.contains(&name.as_str()) || name.starts_with("weight");
     let likely = names.iter().positions(|name| like_weight(simplified(name.as_ref()))).collect_vec();

@@ -57,6 +57,9 @@ impl Parser {
         if self.open.len() == limits::NESTING {
             return Err(format!("elements nest deeper than the limit of {}", limits::NESTING).into());
         }
+        if self.open.is_empty() && tag.local_name().as_ref() == "gexf" {
+            return Err("this is GEXF, which tne doesn't read; export GraphML".into());
+        }
         let mut element = Element { offset, attributes: Vec::new() };
         for attribute in tag.attributes() {
             let attribute = attribute?;

@@ -75,6 +75,8 @@ pub struct Options {
     pub unweighted: bool,
     /// The weights' column or attribute, by name or by number from 1.
     pub weight_column: Option<String>,
+    /// The columns of an edge's two ends, by name or by number from 1.
+    pub columns: Option<[String; 2]>,
     /// Whether the first row names the columns, if known.
     pub header: Option<bool>,
     /// The format, if the file doesn't tell.
@@ -90,6 +92,8 @@ pub struct Parsed {
     pub edges: EdgeList,
     /// Whether the file says that its edges have a direction.
     pub directed: bool,
+    /// Whether a comment or a column suggests so.
+    pub mentions_direction: bool,
     /// Labels stored with the nodes.
     pub labels: Labels,
     /// What the reader passed over.
@@ -130,11 +134,22 @@ pub fn parse(source: &Source, options: &Options) -> Result<Loaded, ReadError> {
 
 impl Parsed {
     /// Builds the graph, which must have an edge.
-    pub fn build(self, source: &Source, options: &Options) -> Result<Loaded, ReadError> {
+    pub fn build(mut self, source: &Source, options: &Options) -> Result<Loaded, ReadError> {
         let (graph, merges) = self.edges.build(self.directed || options.directed);
         if graph.arc_count() == 0 {
             return Err(source.error("the file has no edges"));
         }
+        // A file that lists its edges both ways loses nothing.
+        if self.mentions_direction
+            && !graph.is_directed()
+            && merges.merged + graph.self_loops() < graph.edge_count()
+        {
+            self.notes.push("the file calls its edges directed; --directed reads them so".into());
+        }
+        let missing = label_file::MISSING.iter().filter(|name| graph.names().find(name).is_some());
+        self.notes.extend(missing.map(|name| {
+            format!("{name:?} is read as a node; if it stands for a missing value, remove those rows")
+        }));
         Ok(Loaded { graph, labels: self.labels, merges, notes: self.notes })
     }
 }

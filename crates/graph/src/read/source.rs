@@ -120,7 +120,10 @@ impl Source {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&self.bytes);
         let parsed = match if malformed { text.find('\u{fffd}') } else { memchr::memchr(0, text.as_bytes()) }
         {
-            Some(offset) => Err(Fault::at(offset, "this is not UTF-8 text; save the file as UTF-8")),
+            Some(offset) => Err(Fault::at(
+                offset,
+                "this is neither UTF-8 text nor a binary format that tne reads; save text as UTF-8",
+            )),
             None => parse(&text),
         };
         parsed.map_err(|fault| fault.locate(&self.name, &text))

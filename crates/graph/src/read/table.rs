@@ -21,7 +21,7 @@ pub fn guard_formula(text: &str) -> Cow<'_, str> {
 }
 
 /// Undoes [`guard_formula`].
-pub fn unguard_formula(cell: &str) -> &str {
+fn unguard_formula(cell: &str) -> &str {
     cell.strip_prefix('\'')
         .filter(|rest| rest.trim_start_matches('\'').starts_with(FORMULA_STARTS))
         .unwrap_or(cell)
@@ -39,6 +39,40 @@ pub struct Row {
     pub offset: usize,
     /// Its fields, without the empty ones at the end.
     pub fields: Vec<String>,
+}
+
+impl Row {
+    /// The names that this header gives the columns of `body`, which is in `text`. A column of row
+    /// numbers, as R and pandas write one, has the empty name.
+    pub fn column_names(&self, body: &[Row], text: &str) -> Result<Vec<String>, Fault> {
+        let is_index = |name: &String| name.starts_with("Unnamed: ") || name == "...1";
+        let mut names = self
+            .fields
+            .iter()
+            .map(|name| if is_index(name) { String::new() } else { name.clone() })
+            .collect_vec();
+        if !body.is_empty()
+            && body.iter().all(|row| row.fields.len() == names.len() + 1)
+            && body.iter().map(|row| &row.fields[0]).all_unique()
+        {
+            if body.iter().chain([self]).all(|row| text[row.offset..].starts_with('"')) {
+                names.insert(0, String::new());
+            } else if body.len() > 2 && counts_up(body, 0) {
+                return Err(Fault::at(
+                    self.offset,
+                    "the rows have one more field than the header, which could be row numbers; name every column",
+                ));
+            }
+        }
+        Ok(names)
+    }
+}
+
+/// Whether a column holds the rows' numbers, from 0 or from 1.
+pub(super) fn counts_up(rows: &[Row], column: usize) -> bool {
+    [0, 1].into_iter().any(|first: usize| {
+        (first..).zip(rows).all(|(number, row)| row.fields.get(column) == Some(&number.to_string()))
+    })
 }
 
 /// How a text is cut into fields.

@@ -5,14 +5,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
-use ndarray::Array2;
 use rayon::prelude::*;
 use tne_embedding::Embedding;
 use tne_graph::Names;
-use tne_graph::read::table::{Dialect, guard_formula};
-use tne_graph::read::{Fault, Format, Source};
+use tne_graph::read::table::guard_formula;
+use tne_graph::read::{Format, Source};
 
-use super::{check_writable, npz, parquet, write_atomically};
+use super::{check_writable, embedding_text, npz, parquet, write_atomically};
 
 /// Rows that are turned into text together.
 const WAVE: usize = 8192;
@@ -104,54 +103,8 @@ pub fn read(path: &Path) -> Result<Embedding> {
     } else if source.bytes().starts_with(b"PK\x03\x04") {
         npz::read(source.bytes())
     } else {
-        Ok(source.parse_text(parse_text)?)
+        Ok(source.parse_text(embedding_text::parse)?)
     };
     rows.and_then(|(names, vectors)| Ok(Embedding::from_rows(names, vectors)?))
         .context(source.name().to_owned())
-}
-
-fn parse_text(text: &str) -> Result<(Vec<String>, Array2<f32>), Fault> {
-    let (mut names, mut numbers, mut dim) = (Vec::new(), Vec::new(), None);
-    let mut add = |offset: usize, fields: &[&str]| {
-        let dim = *dim.get_or_insert(fields.len() - 1);
-        if fields.len() != dim + 1 || dim == 0 {
-            return Err(Fault::at(
-                offset,
-                format!("expected a name and {} numbers, not {} fields", dim.max(1), fields.len()),
-            ));
-        }
-        names.push(fields[0].to_owned());
-        for field in &fields[1..] {
-            let number = field.parse().ok().filter(|x: &f32| x.is_finite());
-            numbers
-                .push(number.ok_or_else(|| Fault::at(offset, format!("{field:?} is not a finite number")))?);
-        }
-        Ok(true)
-    };
-    let first = text.lines().next().unwrap_or_default();
-    if let Some((Ok(count), Ok(_))) = first.split_whitespace().map(str::parse::<usize>).collect_tuple() {
-        // word2vec text has no quotes or comments.
-        for line in text.lines().skip(1).filter(|line| !line.trim().is_empty()) {
-            add(line.as_ptr().addr() - text.as_ptr().addr(), &line.split_ascii_whitespace().collect_vec())?;
-        }
-        if names.len() != count {
-            return Err(Fault::at(0, format!("the file declares {count} vectors but holds {}", names.len())));
-        }
-    } else {
-        let (dialect, rows) =
-            Dialect::detect(text, |rows| rows.iter().map(|row| row.fields.len()).min().unwrap_or(0))?;
-        // pandas names columns 0, 1, 2, which no real vector is.
-        let counts_up = |fields: &[String]| {
-            fields.len() > 1 && fields.iter().enumerate().all(|(i, name)| *name == i.to_string())
-        };
-        let is_header =
-            |fields: &[String]| fields.iter().any(|name| name.parse::<f32>().is_err()) || counts_up(fields);
-        let body = rows.iter().enumerate().find(|(index, row)| *index > 0 || !is_header(&row.fields[1..]));
-        dialect.read(text, body.map_or(text.len(), |(_, row)| row.offset)..text.len(), &mut add)?;
-    }
-    let shape = (
-        names.len(),
-        numbers.len().checked_div(names.len()).ok_or_else(|| Fault::whole("the file has no vectors"))?,
-    );
-    Ok((names, Array2::from_shape_vec(shape, numbers).map_err(Fault::whole)?))
 }

@@ -1,6 +1,7 @@
 //! The files that tne writes, and those it reads besides graphs.
 
 pub mod embedding;
+mod embedding_text;
 mod npz;
 pub mod parquet;
 pub mod split;
@@ -45,6 +46,13 @@ impl PinnedFile {
         let bytes = fs::read(path).with_context(|| format!("can't read {}", path.display()))?;
         Ok(Self { path: path.into(), sha256: tne_datasets::sha256(bytes) })
     }
+
+    /// Fails if the file is no longer the one that was pinned. Call it after reading the file, so
+    /// that no result is cached under another content's key.
+    pub(crate) fn verify(&self) -> Result<()> {
+        ensure!(Self::new(&self.path)? == *self, "{} changed during the run", self.path.display());
+        Ok(())
+    }
 }
 
 fn temporary_beside(path: &Path) -> Result<tempfile::NamedTempFile> {
@@ -87,7 +95,7 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -
 }
 
 /// The labels in a file of any format.
-pub fn read_labels(source: &Source, nodes: &Names, column: Option<&str>) -> Result<Labels> {
+pub(crate) fn read_labels(source: &Source, nodes: &Names, column: Option<&str>) -> Result<Labels> {
     if Format::of(source) == Format::Parquet {
         return Ok(read::labels(&parquet::as_csv(source)?, nodes, column)?);
     }

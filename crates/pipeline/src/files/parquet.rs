@@ -138,14 +138,14 @@ pub(super) fn read_embedding(source: &Source) -> Result<(Vec<String>, Array2<f32
     let table = read(source.bytes())?;
     let mut columns = table.columns().iter().collect_vec();
     ensure!(columns.len() > 1, "an embedding needs a column of names and columns of numbers");
-    let named = columns
+    let named = columns.iter().position(|column| column.name() == "node").or(columns
         .iter()
-        .position(|column| column.name() == "node")
-        .or(columns.iter().position(|column| column.dtype().is_string()));
+        .position(|column| column.dtype().is_string() || column.name().starts_with("__index_level_")));
     let names = texts(columns.remove(named.unwrap_or(0)))?
         .iter()
         .map(|name| name.map(Into::into))
         .collect::<Option<_>>();
+    columns.retain(|column| !column.name().starts_with("__index_level_"));
     let columns: Vec<Column> = columns.iter().map(|column| column.cast(&DataType::Float32)).try_collect()?;
     let mut numbers: Vec<_> =
         columns.iter().map(|column| column.f32().map(|column| column.iter())).try_collect()?;

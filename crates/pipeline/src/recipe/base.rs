@@ -39,8 +39,8 @@ pub enum Base {
     Rolx(Rolx),
     /// A factorised random-walk matrix.
     NetMf(NetMf),
-    /// An embedding that someone else made, and the checksums of the link splits it was made for.
-    File(PinnedFile, Vec<String>),
+    /// An embedding that someone else made, and the checksum of the link split it was made for.
+    File(PinnedFile, String),
     /// Someone else's program.
     Command(External),
 }
@@ -67,8 +67,14 @@ pub struct External {
 
 /// The method that `settings` name or imply.
 pub(super) fn method(settings: &Settings) -> Result<&'static str, BadSetting> {
-    let implied =
-        [("embedding", "file"), ("command", "command"), ("walk_file", "walk-file"), ("topics", "deepwalk")];
+    let implied = [
+        ("embedding", "file"),
+        ("command", "command"),
+        ("walk_file", "walk-file"),
+        ("p", "node2vec"),
+        ("q", "node2vec"),
+        ("topics", "deepwalk"),
+    ];
     let Some(name) = settings.get("method").map(text) else {
         return Ok(implied
             .iter()
@@ -94,6 +100,10 @@ fn pinned(reader: &mut Reader, name: &str) -> Result<PinnedFile, BadSetting> {
 }
 
 impl WalkSource {
+    fn is_search(&self) -> bool {
+        matches!(self, Self::Sampled(sampler, _) if sampler.is_search())
+    }
+
     pub(super) fn read(method: &str, reader: &mut Reader) -> Result<Self, BadSetting> {
         let sampler = match method {
             "walk-file" => return Ok(Self::File(pinned(reader, "walk_file")?)),
@@ -101,7 +111,8 @@ impl WalkSource {
             "mixture" => Sampler::Mixture(reader.fill(Default::default())?),
             "bfs" => Sampler::Bfs,
             "dfs" => Sampler::Dfs,
-            _ => Sampler::DeepWalk(reader.fill(Default::default())?),
+            "deepwalk" => Sampler::DeepWalk(reader.fill(Default::default())?),
+            other => unreachable!("`{other}` is in METHODS, but nothing reads it"),
         };
         let budget = reader.fill(Budget::default())?;
         sampler.check().and(budget.check())?;
@@ -130,13 +141,11 @@ impl Base {
             "rolx" => Self::Rolx(reader.fill(Default::default())?),
             "netmf" => Self::NetMf(reader.fill(Default::default())?),
             "command" => Self::Command(External::read(reader)?),
-            "file" => {
-                let splits = reader.value("split", String::new())?;
-                Self::File(pinned(reader, "embedding")?, splits.split_whitespace().map(Into::into).collect())
-            }
+            "file" => Self::File(pinned(reader, "embedding")?, reader.value("split", String::new())?),
             _ => {
-                let idle: &[&str] = if matches!(method, "bfs" | "dfs") { &["window"] } else { &[] };
-                Self::SkipGram(WalkSource::read(method, reader)?, reader.fill_but(Default::default(), idle)?)
+                let walks = WalkSource::read(method, reader)?;
+                let idle: &[&str] = if walks.is_search() { &["window"] } else { &[] };
+                Self::SkipGram(walks, reader.fill_but(Default::default(), idle)?)
             }
         };
         match &base {
@@ -150,11 +159,25 @@ impl Base {
         Ok(base)
     }
 
+    /// The files that the method reads.
+    pub fn files(&self) -> &[PinnedFile] {
+        match self {
+            Self::SkipGram(WalkSource::File(file), _) | Self::File(file, _) => std::slice::from_ref(file),
+            Self::Command(command) => &command.files,
+            _ => &[],
+        }
+    }
+
+    /// Whether it was made outside tne from a whole graph, and so may have seen any held-out edge.
+    pub fn is_ready_made(&self) -> bool {
+        matches!(self, Self::SkipGram(WalkSource::File(_), _) | Self::File(..))
+    }
+
     /// Whether the method uses weights, and direction.
     pub(super) fn uses(&self) -> (bool, bool) {
         match self {
-            Self::SkipGram(WalkSource::Sampled(Sampler::Bfs | Sampler::Dfs, _), _) => (false, true),
-            Self::SkipGram(..) | Self::File(..) | Self::Command(_) => (true, true),
+            Self::SkipGram(walks, _) => (!walks.is_search(), true),
+            Self::File(..) | Self::Command(_) => (true, true),
             Self::Spectral(_) | Self::NetMf(_) => (true, false),
             Self::LatentSpace(_) | Self::Rolx(_) => (false, false),
         }

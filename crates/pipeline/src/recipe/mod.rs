@@ -48,8 +48,9 @@ impl Recipe {
     /// Settings that belong to other methods are checked, and otherwise ignored.
     pub fn new(settings: &Settings) -> Result<Self, BadSetting> {
         let recipe = Self::read(settings)?;
-        let mut idle = settings.iter().filter(|(name, _)| !recipe.settings.contains_key(*name));
-        idle.try_for_each(|(name, value)| catalogue::check_alone(name, value))?;
+        let idle: Settings =
+            settings.clone().into_iter().filter(|(name, _)| !recipe.settings.contains_key(name)).collect();
+        idle.keys().try_for_each(|name| catalogue::check_idle(name, &idle))?;
         Ok(recipe)
     }
 

@@ -70,7 +70,11 @@ impl TopicRecipe {
             (TopicContext::Centroid, _) => None,
             (_, Some((_, training))) => Some(training.clone()),
             (TopicContext::Fresh, None) => {
-                Some(reader.fill_but(SkipGram { dim: base.dim(), ..SkipGram::default() }, &["dim"])?)
+                // Here `dim` and `window` belong to the base method.
+                Some(
+                    reader
+                        .fill_but(SkipGram { dim: base.dim(), ..SkipGram::default() }, &["dim", "window"])?,
+                )
             }
             (TopicContext::Shared, None) => {
                 return Err(BadSetting::new(

@@ -22,7 +22,7 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
 pub use embed::Embed;
-pub use score::{METRICS, Measure, Score};
+pub use score::{Measure, Score};
 pub use split::{GraphSource, MakeSplit};
 pub use store::Store;
 

@@ -15,9 +15,6 @@ use crate::recipe::{Base, WalkSource};
 use crate::task::{LinkScorer, Links};
 use crate::{Dataset, Recipe, Task, files};
 
-/// The name of every metric.
-pub const METRICS: [&str; 6] = ["micro_f1", "macro_f1", "auc", "nmi", "ari", "modularity"];
-
 /// One measured number.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Measure {
@@ -81,7 +78,7 @@ impl Score {
         );
         if let Base::File(_, made_for) = &recipe.base {
             ensure!(
-                made_for.contains(&files::split::checksum(&*Store::in_memory().get(&split)?)?),
+                *made_for == files::split::checksum(&*Store::in_memory().get(&split)?)?,
                 "a ready-made embedding may have seen the test edges. Embed the graph that `tne split --seed {seed} --test-ratio {}` \
                  exports for `{}`, and give that split's checksum as `split`",
                 links.test_ratio,
@@ -105,20 +102,6 @@ impl Score {
             .collect()
     }
 
-    /// What link prediction leaves out of `data`.
-    pub fn link_notes(data: &Dataset) -> Vec<String> {
-        let outside = data.graph.node_count() - data.graph.components()[0].len();
-        let direction = data
-            .graph
-            .is_directed()
-            .then(|| format!("{}: link prediction ignores the edges' direction", data.name));
-        let outside = format!(
-            "{}: {outside} nodes outside the largest component are left out of link prediction",
-            data.name
-        );
-        direction.into_iter().chain([outside]).collect()
-    }
-
     /// The embedding that is scored.
     pub fn embed(&self) -> Option<&Embed> {
         match self {
@@ -135,9 +118,7 @@ impl Score {
                 let scores =
                     classify.score(embed.embedding(store)?.vectors(), labels, seed)?.into_iter().enumerate();
                 return Ok(scores
-                    .flat_map(|(i, f1)| {
-                        [Measure::new("micro_f1", i, f1.micro), Measure::new("macro_f1", i, f1.macro_average)]
-                    })
+                    .flat_map(|(i, f1)| f1.measures().map(|(metric, value)| Measure::new(metric, i, value)))
                     .collect());
             }
             Task::KMeans(cluster) => {
@@ -145,10 +126,11 @@ impl Score {
             }
             _ => embed.topics(store)?.context("the method has no topics")?.partition(),
         };
-        let Agreement { nmi, ari } = Agreement::with_labels(&partition, labels)?;
-        Ok([("nmi", nmi), ("ari", ari), ("modularity", modularity(&data.graph, &partition))]
-            .map(|(m, v)| Measure::new(m, 0, v))
-            .into())
+        let measures = Agreement::with_labels(&partition, labels)?
+            .measures()
+            .into_iter()
+            .chain([("modularity", modularity(&data.graph, &partition))]);
+        Ok(measures.map(|(metric, value)| Measure::new(metric, 0, value)).collect())
     }
 }
 

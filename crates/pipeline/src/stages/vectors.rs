@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tne_numeric::Seed;
 
 use super::{GraphSource, Job, Step, Store, external};
-use crate::files;
+use crate::files::{self, PinnedFile};
 use crate::recipe::Base;
 
 /// Runs a base method.
@@ -77,6 +77,7 @@ impl Step for NodeVectors {
             Base::File(file, _) => external::rows_for(&graph, &files::embedding::read(&file.path)?)?,
             Base::Command(command) => external::run(command, &graph, self.seed)?,
         };
+        self.base.files().iter().try_for_each(PinnedFile::verify)?;
         Ok(Trained { vectors, contexts, fit })
     }
 }

@@ -16,7 +16,9 @@ impl WalkSource {
         Ok(match self {
             Self::Sampled(sampler, budget) => sampler.sample(graph, budget, seed)?,
             Self::File(file) => {
-                Corpus::from_walks(graph.node_count(), &files::walks::read(&file.path, graph.names())?, seed)
+                let walks = files::walks::read(&file.path, graph.names())?;
+                file.verify()?;
+                Corpus::from_walks(graph.node_count(), &walks, seed)
             }
         })
     }
