@@ -100,9 +100,11 @@ fn ordinary_spellings_give_one_graph() {
         edges(&text("f", "from;to;w\na;b;1.200,25\nb;c;1,200.5\n").unwrap().graph),
         "a-b:1200.25 b-c:1200.5"
     );
-    for content in
-        ["\"from\" \"to\"\n\"1\" 7 8\n\"2\" 8 9\n", ",0,1\n0,7,8\n1,8,9\n", "source,target\n7,8.0\n8,9.0\n"]
-    {
+    for content in [
+        "\"from\" \"to\"\n\"1\" 7 8\n\"2\" 8 9\n",
+        ",0,1\n0,7,8\n1,8,9\n2,7,8\n",
+        "source,target\n7,8.0\n8,9.0\n",
+    ] {
         assert_eq!(edges(&text("f", content).unwrap().graph), "7-8:1 8-9:1", "{content:?}");
     }
     assert_eq!(edges(&text("f", "% bip unweighted\n1 1\n2 1\n").unwrap().graph), "1-right-1:1 2-right-1:1");
@@ -131,6 +133,7 @@ fn errors_name_the_line_and_the_cause() {
         (text("f", "year,exporter,importer\n1999,a,b\n2000,b,c\n"), Some(1), "--columns"),
         (text("f", "from to\n1 7 8\n2 8 9\n3 9 7\n"), Some(1), "row numbers"),
         (text("f", "1 2\n2 3\n3 4 5\n"), Some(3), "3 fields"),
+        (text("f", ",0,1\n0,7,8\n1,8,9\n"), Some(1), "matrix"),
         (text("f.gml", &deep), Some(1), "limit"),
         (text("f.graphml", &"<a>".repeat(limits::NESTING + 1)), Some(1), "limit"),
         (text("f.mtx", "9999999999 9999999999 1\n1 2\n"), Some(1), "limit"),

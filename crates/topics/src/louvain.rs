@@ -6,8 +6,9 @@
 //! Q = sum over communities c of  inside_c / 2m - resolution * (volume_c / 2m)^2,
 //! ```
 //!
-//! then communities become nodes, until nothing moves. Only nodes whose neighbourhood changed are
-//! visited again (Ozaki, Tezuka and Inaba 2016). Direction is ignored.
+//! then communities become nodes, until nothing moves. On the way back, each level's nodes may move
+//! once more. A node is visited again only when enough of its neighbours have moved to change its
+//! choice. Direction is ignored.
 
 use std::hint::select_unpredictable;
 
@@ -46,99 +47,119 @@ impl Louvain {
     pub fn partition(&self, graph: &Graph, seed: Seed) -> Result<Vec<u32>> {
         self.check()?;
         let (graph, mut stream) = (graph.undirected(), seed.derive("louvain").stream(0));
-        let mut partition: Vec<u32> = graph.nodes().collect();
-        let mut next = if graph.is_weighted() {
-            // Whole numbers add faster than floats, and exactly.
-            let scale = 2f64.powi(52) / graph.nodes().map(|node| graph.strength(node)).sum::<f64>();
-            let whole = |(node, weight): (u32, f32)| (node, (f64::from(weight) * scale) as i64 + 1);
-            Some(graph.nodes().map(|node| graph.arcs(node).map(whole)).collect::<Links>())
-        } else {
-            None
-        };
-        let mut first = true;
-        loop {
-            let level = match &next {
-                Some(links) => {
-                    self.merge(links.len(), |node| links[node].iter().copied(), first, &mut stream)
-                }
-                None => self.merge(
-                    partition.len(),
-                    |node| graph.adjacency()[node].iter().map(|&v| (v, 1)),
-                    first,
-                    &mut stream,
-                ),
-            };
-            let Some((communities, links)) = level else { return Ok(partition) };
-            partition.iter_mut().for_each(|community| *community = communities[*community as usize]);
-            (next, first) = (Some(links), false);
+        if !graph.is_weighted() {
+            let links = |node: usize| graph.adjacency()[node].iter().map(|&other| (other, 1));
+            return Ok(self.split(&Level::new(graph.node_count(), links, true), &mut stream));
         }
+        // Whole numbers add faster than floats, and exactly.
+        let scale = 2f64.powi(52) / graph.nodes().map(|node| graph.strength(node)).sum::<f64>();
+        let whole = |(node, weight): (u32, f32)| (node, (f64::from(weight) * scale) as i64 + 1);
+        Ok(self.split_links(
+            &graph.nodes().map(|node| graph.arcs(node).map(whole)).collect(),
+            true,
+            &mut stream,
+        ))
     }
 
-    /// One level: the nodes' communities and the graph between those, unless no node moved.
-    /// A self-loop weighs twice in the `first` graph, where it is listed once.
-    fn merge<I: Iterator<Item = (u32, i64)>>(
+    fn split_links(&self, links: &Links, loops_count_twice: bool, stream: &mut Stream) -> Vec<u32> {
+        self.split(&Level::new(links.len(), |node| links[node].iter().copied(), loops_count_twice), stream)
+    }
+
+    fn split<I: Iterator<Item = (u32, i64)>>(
         &self,
-        nodes: usize,
-        links: impl Fn(usize) -> I,
-        first: bool,
+        level: &Level<impl Fn(usize) -> I>,
         stream: &mut Stream,
-    ) -> Option<(Vec<u32>, Links)> {
-        let loops: Vec<i64> = (0..nodes)
-            .map(|node| links(node).map(|(v, w)| if v as usize == node { w } else { 0 }).sum())
-            .collect();
-        let extra = |node: usize| if first { loops[node] } else { 0 };
-        let volumes: Vec<f64> =
-            (0..nodes).map(|node| (links(node).map(|(_, w)| w).sum::<i64>() + extra(node)) as f64).collect();
-        let (communities, count) = renumbered(self.move_nodes(&links, &volumes, &loops, stream));
+    ) -> Vec<u32> {
+        let nodes = level.volumes.len();
+        let (communities, count) =
+            renumbered(level.move_nodes((0..nodes as u32).collect(), self.resolution, stream));
+        if count == nodes {
+            return communities;
+        }
+        let coarse = self.split_links(&level.merged(&communities, count), false, stream);
+        let communities = communities.into_iter().map(|community| coarse[community as usize]).collect();
+        renumbered(level.move_nodes(communities, self.resolution, stream)).0
+    }
+}
+
+/// The input graph, or a graph of communities.
+struct Level<L> {
+    links: L,
+    loops: Vec<i64>,
+    /// The input graph lists a self-loop once, though both its ends count.
+    loops_count_twice: bool,
+    volumes: Vec<f64>,
+}
+
+impl<I: Iterator<Item = (u32, i64)>, L: Fn(usize) -> I> Level<L> {
+    fn new(nodes: usize, links: L, loops_count_twice: bool) -> Self {
+        let own = |node: usize| {
+            links(node).map(|(other, weight)| if other as usize == node { weight } else { 0 }).sum()
+        };
+        let loops: Vec<i64> = (0..nodes).map(own).collect();
+        let volume = |node: usize| {
+            links(node).map(|(_, weight)| weight).sum::<i64>() + i64::from(loops_count_twice) * loops[node]
+        };
+        let volumes = (0..nodes).map(|node| volume(node) as f64).collect();
+        Self { links, loops, loops_count_twice, volumes }
+    }
+
+    /// The graph between `count` communities.
+    fn merged(&self, communities: &[u32], count: usize) -> Links {
         let (mut merged, mut tally) = (Links::default(), Tally::new(count));
         for (members, own) in
             Ragged::grouped(count, communities.iter().copied().zip(0usize..)).iter().zip(0..)
         {
             for &node in members {
-                tally.add(links(node).map(|(other, weight)| (communities[other as usize], weight)));
-                tally.add([(own, extra(node))].into_iter().filter(|&(_, weight)| weight > 0));
+                tally.add((self.links)(node).map(|(other, weight)| (communities[other as usize], weight)));
+                if self.loops_count_twice && self.loops[node] > 0 {
+                    tally.add(std::iter::once((own, self.loops[node])));
+                }
             }
             merged.push(tally.drain());
         }
-        (count < nodes).then_some((communities, merged))
+        merged
     }
 
-    fn move_nodes<I: Iterator<Item = (u32, i64)>>(
-        &self,
-        links: impl Fn(usize) -> I,
-        volumes: &[f64],
-        loops: &[i64],
-        stream: &mut Stream,
-    ) -> Vec<u32> {
-        let mut communities: Vec<u32> = (0..volumes.len() as u32).collect();
-        let (mut totals, mut tally) = (volumes.to_vec(), Tally::new(volumes.len()));
-        let penalty = self.resolution / totals.iter().sum::<f64>();
-        let mut order = communities.clone();
+    fn move_nodes(&self, mut communities: Vec<u32>, resolution: f64, stream: &mut Stream) -> Vec<u32> {
+        let nodes = communities.len();
+        let (mut totals, mut tally) = (vec![0.0; nodes], Tally::new(nodes));
+        communities.iter().zip(&self.volumes).for_each(|(&own, volume)| totals[own as usize] += volume);
+        let penalty = resolution / self.volumes.iter().sum::<f64>();
+        let mut order: Vec<u32> = (0..nodes as u32).collect();
         order.shuffle(stream);
-        let (mut waiting, mut any_moved) = (vec![true; order.len()], true);
+        // The weight of neighbours that must move before a node's second choice can overtake its first.
+        let (mut leads, mut any_moved) = (vec![-1; nodes], true);
         while std::mem::take(&mut any_moved) {
             for node in order.iter().map(|&node| node as usize) {
-                if !std::mem::take(&mut waiting[node]) {
+                if leads[node] >= 0 {
                     continue;
                 }
-                let (own, volume) = (communities[node], volumes[node]);
+                let (own, volume) = (communities[node], self.volumes[node]);
                 totals[own as usize] -= volume;
-                tally.add(links(node).map(|(other, weight)| (communities[other as usize], weight)));
-                tally.weights[own as usize] -= loops[node];
+                tally.add((self.links)(node).map(|(other, weight)| (communities[other as usize], weight)));
+                tally.weights[own as usize] -= self.loops[node];
                 let gain = |community: u32, weight: i64| {
                     weight as f64 - penalty * volume * totals[community as usize]
                 };
                 // The margin keeps rounding from moving a node back and forth for ever.
-                let stay = (own, gain(own, tally.weights[own as usize]) + 1e-9 * volume);
-                let gains = tally.drain().map(|(community, weight)| (community, gain(community, weight)));
-                let (best, _) =
-                    gains.fold(stay, |best, next| select_unpredictable(next.1 > best.1, next, best));
+                let (mut best, mut second) =
+                    ((own, gain(own, tally.weights[own as usize]) + 1e-9 * volume), 0.0);
+                for (community, weight) in tally.drain().filter(|&(community, _)| community != own) {
+                    let next = (community, gain(community, weight));
+                    let (winner, loser) =
+                        select_unpredictable(next.1 > best.1, (next, best.1), (best, next.1));
+                    (best, second) = (winner, select_unpredictable(loser > second, loser, second));
+                }
+                let (best, lead) = (best.0, best.1 - second);
+                leads[node] = (lead / 2.0).max(0.0) as i64;
                 totals[best as usize] += volume;
                 if best != own {
                     (communities[node], any_moved) = (best, true);
-                    links(node).for_each(|(other, _)| {
-                        waiting[other as usize] |= communities[other as usize] != best
-                    });
+                    for (other, weight) in (self.links)(node) {
+                        leads[other as usize] -=
+                            select_unpredictable(communities[other as usize] == best, 0, weight);
+                    }
                 }
             }
         }
