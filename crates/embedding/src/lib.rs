@@ -1,5 +1,6 @@
 //! Node embeddings. Every method returns a matrix with a row for each node of the graph.
 
+mod finish;
 mod fusion;
 mod latent_space;
 mod netmf;
@@ -9,6 +10,7 @@ pub mod skipgram;
 mod spectral;
 mod vectors;
 
+pub use finish::Finish;
 pub use fusion::{Fusion, centroids};
 pub use latent_space::{LatentFit, LatentSpace};
 pub use netmf::NetMf;

@@ -33,7 +33,7 @@ const POWER_ITERATIONS: usize = 2;
 pub struct NetMf {
     /// The size of a vector.
     pub dim: usize,
-    /// The longest walk. With 0, it is 80 over the mean degree, within 10 to 30.
+    /// The longest walk. With 0, it is 80 over the mean degree, within 5 to 30.
     pub window: usize,
     /// How many times more often than by chance a column must be reached to count.
     pub shift: f64,
@@ -60,7 +60,7 @@ impl NetMf {
         self.check()?;
         let (graph, seed) = (graph.undirected(), seed.derive("netmf"));
         let (nodes, arcs) = (graph.node_count(), graph.arc_count().max(1));
-        let window = if self.window == 0 { (80 * nodes / arcs).clamp(10, 30) } else { self.window };
+        let window = if self.window == 0 { (80 * nodes / arcs).clamp(5, 30) } else { self.window };
         let affordable = (WORK_PER_NODE * nodes / (window * arcs))
             .max(ENOUGH_COLUMNS)
             .min(MAX_CELLS / nodes)

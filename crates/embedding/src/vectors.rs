@@ -33,6 +33,7 @@ impl Embedding {
 
     /// From named rows in any order.
     pub fn from_rows(names: Vec<String>, vectors: Array2<f32>) -> Result<Self> {
+        let names: Vec<String> = names.into_iter().map(|name| Names::composed(name).into()).collect();
         let mut order: Vec<usize> = (0..names.len()).collect();
         order.sort_by_key(|&row| Names::order(&names[row]));
         if let Some(pair) = order.windows(2).find(|pair| names[pair[0]] == names[pair[1]]) {

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use itertools::Itertools;
 use ndarray::{Array1, Array2, Axis, array};
 use tne_embedding::rolx::{Reduction, local_features};
-use tne_embedding::{LatentSpace, NetMf, Propagation, Rolx, Spectral, laplacian_eigenpairs};
+use tne_embedding::{Finish, LatentSpace, NetMf, Propagation, Rolx, Spectral, laplacian_eigenpairs};
 use tne_graph::Graph;
 use tne_graph::generate::Planted;
 use tne_graph::read::{self, Options, Source};
@@ -132,4 +132,27 @@ fn propagation_mixes_in_the_neighbours_mean() {
         .apply(&Graph::numbered(3, [(0, 1), (1, 2)]), vectors.view_mut())
         .unwrap();
     assert_eq!(vectors, array![[3.0], [1.5], [6.0]]);
+}
+
+#[test]
+fn finishing_scales_both_parts_and_keeps_the_degree() {
+    let star = Graph::numbered(5, (1..5).map(|leaf| (0, leaf)));
+    let propagation = Propagation { propagate: 2, ..Propagation::default() };
+    let finished = |degree_weight: f64| {
+        let mut vectors = Rows::uniform(5, 20, 1.0, Seed::new(0)).into_array();
+        let finish =
+            Finish { propagation: propagation.clone(), row_length: 3.0, length_gain: 0.0, degree_weight };
+        finish.apply(&star, vectors.view_mut(), 16, 0.5, Seed::new(0)).unwrap();
+        vectors
+    };
+    let (plain, mut with_degree) = (finished(0.0), finished(0.2));
+    for row in plain.rows() {
+        let (own, topic) = row.split_at(Axis(0), 16);
+        assert!((own.dot(&own) - 9.0).abs() < 1e-4 && (topic.dot(&topic) - 2.25).abs() < 1e-4);
+    }
+    // One value in five lies 2 standard deviations above the mean, and the others 0.5 below.
+    let error = &with_degree.column(15) - array![0.4, -0.1, -0.1, -0.1, -0.1];
+    assert!(error.iter().all(|error| error.abs() < 1e-6));
+    with_degree.column_mut(15).assign(&plain.column(15));
+    assert_eq!(with_degree, plain);
 }

@@ -56,7 +56,9 @@ impl Cell {
     /// The values of `columns` in words: names as they are, and other settings as `name=value`.
     pub fn label(&self, columns: &[String]) -> String {
         let word = |column: &String| match (column.as_str(), self.get(column)?) {
-            ("topics", topics) if columns.iter().any(|other| other == "method") => {
+            ("topics", topics)
+                if columns.iter().take_while(|&other| other != column).any(|other| other == "method") =>
+            {
                 (text(topics) != "none").then(|| format!("+ {}", text(topics)))
             }
             ("topics", topics) if text(topics) == "none" => Some("no topics".into()),

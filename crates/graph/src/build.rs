@@ -47,14 +47,15 @@ impl EdgeList {
 
     /// Whether `name` was added and is not a short number.
     pub(crate) fn has_text(&self, name: &str) -> bool {
-        self.texts.contains(name)
+        self.texts.contains(&*Names::composed(name))
     }
 
     #[inline]
     fn key(&mut self, name: &str) -> u32 {
         if name.len() > KEY_DIGITS || !is_plain_number(name) {
             let known = self.texts.get_index_of(name);
-            return FIRST_TEXT_KEY + known.unwrap_or_else(|| self.texts.insert_full(name.into()).0) as u32;
+            return FIRST_TEXT_KEY
+                + known.unwrap_or_else(|| self.texts.insert_full(Names::composed(name).into()).0) as u32;
         }
         let number = name.bytes().fold(0, |number, digit| number * 10 + u32::from(digit - b'0'));
         let word = number as usize / 64;

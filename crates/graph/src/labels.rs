@@ -24,7 +24,9 @@ pub struct JoinedLabels {
 
 impl<N: Into<String>, L: Into<String>> FromIterator<(N, L)> for Labels {
     fn from_iter<I: IntoIterator<Item = (N, L)>>(pairs: I) -> Self {
-        let mut pairs: Vec<(String, String)> = pairs.into_iter().map(|(n, l)| (n.into(), l.into())).collect();
+        let composed = |text: String| Names::composed(text).into_owned();
+        let mut pairs: Vec<_> =
+            pairs.into_iter().map(|(n, l)| (composed(n.into()), composed(l.into()))).collect();
         pairs.sort_unstable_by(|a, b| (Names::order(&a.0), &a.1).cmp(&(Names::order(&b.0), &b.1)));
         pairs.dedup();
         Self(pairs)

@@ -1,10 +1,11 @@
 //! Node names and their canonical order.
 
+use std::borrow::Cow;
 use std::ops::Deref;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// Distinct names in canonical order: plain whole numbers by value, then all else by its bytes.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,8 +19,15 @@ pub(crate) fn is_plain_number(name: &str) -> bool {
 }
 
 impl Names {
+    /// `name` in Unicode's composed form (NFC), since systems store the same accented letter in two ways.
+    pub fn composed<'a>(name: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
+        let name = name.into();
+        if name.is_ascii() || is_nfc(&name) { name } else { name.nfc().collect() }
+    }
+
     /// Sorts `names` and drops repeats.
-    pub fn new(mut names: Vec<String>) -> Self {
+    pub fn new(names: Vec<String>) -> Self {
+        let mut names: Vec<String> = names.into_iter().map(|name| Self::composed(name).into()).collect();
         names.sort_unstable_by(|a, b| Self::order(a).cmp(&Self::order(b)));
         names.dedup();
         Self(names.into())
@@ -37,11 +45,12 @@ impl Names {
 
     /// The position of `name`.
     pub fn find(&self, name: &str) -> Option<u32> {
-        let key = Self::order(name);
+        let name = Self::composed(name);
+        let key = Self::order(&name);
         self.0.binary_search_by(|other| Self::order(other).cmp(&key)).ok().map(|node| node as u32)
     }
 
-    /// Two names that differ only in letter case, or in how Unicode or a number is spelt, if there are any.
+    /// Two names that differ only in letter case, in width or in how a number is spelt, if there are any.
     pub fn lookalikes(&self) -> Option<(&str, &str)> {
         let mut seen = foldhash::HashMap::default();
         let folded = |name: &str| name.nfkc().flat_map(char::to_lowercase).collect::<String>();

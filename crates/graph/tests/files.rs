@@ -109,7 +109,12 @@ fn ordinary_spellings_give_one_graph() {
     }
     assert_eq!(edges(&text("f", "% bip unweighted\n1 1\n2 1\n").unwrap().graph), "1-right-1:1 2-right-1:1");
     let names = Names::new(["Zo\u{eb}", "bob", "zoe\u{308}"].map(Into::into).into());
-    assert_eq!(names.lookalikes(), Some(("Zo\u{eb}", "zoe\u{308}")));
+    assert_eq!(names.lookalikes(), Some(("Zo\u{eb}", "zo\u{eb}")));
+    let accents = text("f", "source,target\nZo\u{eb},a\nZoe\u{308},b\n").unwrap().graph;
+    assert_eq!(edges(&accents), "Zo\u{eb}-a:1 Zo\u{eb}-b:1");
+    let labels = read::labels(&Source::new("f", "Zoe\u{308},e\u{301}\na,\u{e9}\n"), accents.names(), None);
+    let joined = labels.unwrap().join(accents.names()).unwrap();
+    assert_eq!((joined.nodes, joined.classes.len()), (vec![0, 1], 1));
     assert_eq!(edges(&text("f", "source,target\n#rust,#go\n#go,c\n").unwrap().graph), "#go-#rust:1 #go-c:1");
     assert_eq!(
         edges(&text("f", "New York\tBoston\nBoston\tLa Paz\n").unwrap().graph),

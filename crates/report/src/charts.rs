@@ -74,7 +74,10 @@ fn chart(spec: &PlotSpec, summary: &Summary) -> Option<Chart> {
         };
         Panel { title, points: own.iter().chain(beside).filter_map(point).collect() }
     };
-    let panels = by_label(&groups, &spec.panels)
+    // Each value of the first column gets a row of panels.
+    let rows =
+        by_label(&groups, &spec.panels[..spec.panels.len().min(1)]).into_iter().flat_map(|(_, row)| row);
+    let panels = by_label(&rows.collect_vec(), &spec.panels)
         .into_iter()
         .take(MAX_PANELS)
         .map(panel)

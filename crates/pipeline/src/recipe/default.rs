@@ -11,6 +11,7 @@ pub(super) fn expand(given: &Settings) -> Settings {
         propagate = 3
         row_length = 1.0
         length_gain = 2.0
+        degree_weight = 0.2
     };
     settings.extend(given.clone());
     settings.insert("method".into(), "netmf".into());

@@ -6,10 +6,8 @@ mod catalogue;
 mod default;
 mod topics;
 
-use serde::{Deserialize, Serialize};
-use tne_embedding::Propagation;
+use tne_embedding::Finish;
 use tne_graph::Graph;
-use tne_numeric::check;
 
 pub use base::{Base, External, METHODS, WalkSource};
 pub use catalogue::setting_names;
@@ -28,19 +26,6 @@ pub struct Recipe {
     pub finish: Finish,
     /// Every setting that has an effect, with the defaults filled in.
     pub settings: Settings,
-}
-
-/// The last steps of a recipe.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Finish {
-    /// Smoothing over the graph.
-    #[serde(flatten)]
-    pub propagation: Propagation,
-    /// The length that each node vector and topic vector is scaled to; 0 leaves them.
-    pub row_length: f64,
-    /// That length is multiplied by 1 plus this times the graph's community strength. A classifier
-    /// with a fixed penalty then trusts the vectors as far as the graph has structure.
-    pub length_gain: f64,
 }
 
 impl Recipe {
@@ -75,9 +60,7 @@ impl Recipe {
             (reader.value("row_length", 0.0)? == 0.0).then_some("length_gain"),
         ];
         let finish = reader.fill_but(Finish::default(), &idle.into_iter().flatten().collect::<Vec<_>>())?;
-        check::within("length_gain", finish.length_gain, 0.0..=100.0)?;
-        finish.propagation.check()?;
-        check::within("row_length", finish.row_length, 0.0..=1e6)?;
+        finish.check()?;
         Ok(Self { base, topics, finish, settings: reader.used })
     }
 

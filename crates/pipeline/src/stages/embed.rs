@@ -5,15 +5,15 @@ use std::sync::Arc;
 use anyhow::Result;
 use ndarray::{Array2, s};
 use serde::Serialize;
-use tne_embedding::{Embedding, Fusion, centroids};
-use tne_numeric::{Seed, dense};
-use tne_topics::{Louvain, Topics, community_strength};
+use tne_embedding::{Embedding, Finish, Fusion, centroids};
+use tne_numeric::Seed;
+use tne_topics::{Topics, community_strength};
 
 use super::topics::{FitTopics, TopicVectors};
 use super::vectors::NodeVectors;
 use super::{GraphSource, Job, Stage, Store};
 use crate::Recipe;
-use crate::recipe::{Finish, TopicContext};
+use crate::recipe::TopicContext;
 use crate::settings::text;
 
 /// A recipe applied to a graph with a seed.
@@ -150,15 +150,7 @@ impl Embed {
             level.fusion.add(&topics, topic_vectors.view(), weight, vectors.slice_mut(s![.., own..]));
             mean_weight += weight;
         }
-        self.finish.propagation.apply(&graph, vectors.view_mut())?;
-        if let mut length @ 1e-9.. = self.finish.row_length as f32 {
-            if self.finish.length_gain > 0.0 {
-                let partition = Louvain::default().partition(&graph, Seed::new(self.base.step.seed))?;
-                length *= 1.0 + (self.finish.length_gain * community_strength(&graph, &partition)) as f32;
-            }
-            dense::set_row_lengths(vectors.slice_mut(s![.., ..own]), length);
-            dense::set_row_lengths(vectors.slice_mut(s![.., own..]), length * mean_weight);
-        }
+        self.finish.apply(&graph, vectors.view_mut(), own, mean_weight, Seed::new(self.base.step.seed))?;
         Ok(Embedding::new(graph.names().clone(), vectors)?)
     }
 }

@@ -84,6 +84,8 @@ pub trait Figure {
         let mut encoder = png::Encoder::new(&mut png, across, down);
         encoder.set_color(png::ColorType::Rgb);
         encoder.set_compression(png::Compression::Default);
+        // Flat colours compress best as they are.
+        encoder.set_filter(png::FilterType::NoFilter);
         encoder.write_header()?.write_image_data(&rgb)?;
         Ok(Picture { title: self.title().into(), svg, png })
     }
