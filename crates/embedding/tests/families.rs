@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use itertools::Itertools;
 use ndarray::{Array1, Array2, Axis, array};
-use tne_embedding::rolx::{Reduction, local_features};
+use tne_embedding::rolx::{Reduction, Roles, local_features};
 use tne_embedding::{Finish, LatentSpace, NetMf, Propagation, Rolx, Spectral, laplacian_eigenpairs};
 use tne_graph::Graph;
 use tne_graph::generate::Planted;
@@ -92,6 +92,23 @@ fn mirror_images_get_the_same_roles() {
         let vectors = Rolx { reduction, ..Rolx::default() }.embed(&graph, Seed::new(0)).unwrap();
         assert!((0..34).all(|node| vectors.row(node) == vectors.row(67 - node)), "{reduction:?}");
         assert_ne!(vectors.row(0), vectors.row(11));
+    }
+}
+
+#[test]
+fn every_role_has_members_and_means_what_they_are() {
+    let planted = Planted::default().generate(Seed::new(0)).unwrap().0;
+    for graph in [karate(), planted] {
+        let roles = Roles::new(&graph, Some(6), Seed::new(0)).unwrap();
+        for (role, meaning) in roles.meanings.iter().enumerate() {
+            let degrees = graph
+                .nodes()
+                .filter(|&node| roles.main[node as usize] == role)
+                .map(|node| graph.degree(node))
+                .collect_vec();
+            assert!((1..graph.node_count() * 2 / 3).contains(&degrees.len()));
+            assert!((meaning[0] - degrees.iter().sum::<usize>() as f64 / degrees.len() as f64).abs() < 1e-9);
+        }
     }
 }
 

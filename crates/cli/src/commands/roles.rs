@@ -21,7 +21,7 @@ pub struct Roles {
     /// The CSV file: node, its main role, and its share in each role
     #[arg(short, long, value_name = "FILE", default_value = "roles.csv")]
     output: PathBuf,
-    /// The number of roles [default: by description length]
+    /// The most roles to find [default: by description length]
     #[arg(long, short = 'k', value_parser = clap::value_parser!(u8).range(1..=64))]
     roles: Option<u8>,
 }

@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 use tne_evaluation::stats::Estimate;
 
-use super::{Canvas, Drawn, Figure, LEGEND_LINE, colour, padded, printable, widest};
+use super::{Canvas, Drawn, Figure, LEGEND_LINE, colour, padded, printable, tick, widest};
 
 const GRID: RGBColor = RGBColor(230, 230, 230);
 const FOOTER: i32 = 26;
@@ -50,10 +50,6 @@ impl Panel {
             0.08,
         )
     }
-}
-
-fn tick(value: &f64) -> String {
-    format!("{value:.4}").trim_end_matches('0').trim_end_matches('.').into()
 }
 
 impl Chart {

@@ -5,7 +5,7 @@ use ndarray::ArrayView2;
 use plotters::prelude::*;
 use tne_numeric::dense;
 
-use super::{Canvas, Drawn, Figure, colour, padded, printable, widest};
+use super::{Canvas, Drawn, Figure, colour, padded, printable, tick, widest};
 
 const SIZE: (i32, i32) = (720, 620);
 /// Beyond this many nodes, an even sample is drawn.
@@ -79,6 +79,8 @@ impl Figure for Map {
         let mut mesh = chart.configure_mesh();
         mesh.disable_mesh()
             .label_style(canvas.font(14))
+            .x_label_formatter(&tick)
+            .y_label_formatter(&tick)
             .x_desc("first principal component")
             .y_desc("second principal component")
             .draw()?;

@@ -130,6 +130,11 @@ fn widest(labels: &[String]) -> i32 {
     labels.iter().map(width).max().unwrap_or(0)
 }
 
+/// The label of a tick. Adding zero drops the sign of a rounded `-0`.
+fn tick(value: &f64) -> String {
+    ((value * 1e6).round() / 1e6 + 0.0).to_string()
+}
+
 fn colour(series: usize) -> RGBColor {
     COLOURS[series % COLOURS.len()]
 }
