@@ -129,7 +129,6 @@ impl MethodArgs {
         let mut given = Settings::try_from(self)?;
         given.extend(self.set.iter().cloned());
         let mut settings = defaults;
-
         settings.extend(given.clone());
         let recipe = Recipe::new(&settings)?;
         given

@@ -1,5 +1,7 @@
 //! The last steps of any embedding: smoothing, scaling, and a column for the degree.
 
+use std::cell::LazyCell;
+
 use ndarray::{Array1, ArrayViewMut2, Axis};
 use serde::{Deserialize, Serialize};
 use tne_graph::Graph;
@@ -47,17 +49,25 @@ impl Finish {
         seed: Seed,
     ) -> Result<()> {
         self.check()?;
+        // For a directed graph this is a copy, which the steps share.
+        let undirected = LazyCell::new(|| graph.undirected());
         let mut length = self.row_length as f32;
         if length > 0.0 && self.length_gain > 0.0 {
-            let partition = Louvain::default().partition(graph, seed)?;
+            let partition = Louvain::default().partition(&undirected, seed)?;
             length *= 1.0 + (self.length_gain * community_strength(graph, &partition)) as f32;
         }
-        let (mut own, topics) = vectors.split_at(Axis(1), dim);
-        self.smooth_and_scale(graph, own.view_mut(), length)?;
-        self.smooth_and_scale(graph, topics, length * topic_weight)?;
+        let (mut own, mut topics) = vectors.split_at(Axis(1), dim);
+        for (mut part, length) in [(own.view_mut(), length), (topics.view_mut(), length * topic_weight)] {
+            if self.propagation.propagate > 0 && !part.is_empty() {
+                self.smooth(&undirected, part.view_mut())?;
+            }
+            if self.row_length > 0.0 {
+                dense::set_row_lengths(part, length);
+            }
+        }
         if self.degree_weight > 0.0 && dim >= MIN_DIM_FOR_DEGREE {
-            let graph = graph.undirected();
-            let logs: Array1<f64> = graph.nodes().map(|node| (graph.degree(node) as f64).ln_1p()).collect();
+            let logs: Array1<f64> =
+                graph.nodes().map(|node| (undirected.degree(node) as f64).ln_1p()).collect();
             // The floor keeps a regular graph's rounding errors from being magnified.
             let (mean, scale) = (logs.mean().unwrap_or(0.0), self.degree_weight / logs.std(0.0).max(0.1));
             own.column_mut(dim - 1).assign(&logs.mapv(|log| ((log - mean) * scale) as f32));
@@ -65,21 +75,15 @@ impl Finish {
         Ok(())
     }
 
-    fn smooth_and_scale(&self, graph: &Graph, mut vectors: ArrayViewMut2<f32>, length: f32) -> Result<()> {
-        if vectors.is_empty() {
-            return Ok(());
-        }
+    fn smooth(&self, graph: &Graph, mut vectors: ArrayViewMut2<f32>) -> Result<()> {
         if self.row_length == 0.0 {
             return self.propagation.apply(graph, vectors);
         }
-        if self.propagation.propagate > 0 {
-            // Every neighbour gets an equal say. Smoothing draws all rows to their mean, so that goes.
-            dense::set_row_lengths(vectors.view_mut(), 1.0);
-            self.propagation.apply(graph, vectors.view_mut())?;
-            dense::set_row_lengths(vectors.view_mut(), 1.0);
-            dense::centre(vectors.view_mut());
-        }
-        dense::set_row_lengths(vectors, length);
+        // Every neighbour gets an equal say. Smoothing draws all rows to their mean, so that goes.
+        dense::set_row_lengths(vectors.view_mut(), 1.0);
+        self.propagation.apply(graph, vectors.view_mut())?;
+        dense::set_row_lengths(vectors.view_mut(), 1.0);
+        dense::centre(vectors);
         Ok(())
     }
 }

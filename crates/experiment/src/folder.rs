@@ -173,6 +173,11 @@ impl Folder {
         Ok((folder, moved))
     }
 
+    /// The files in the manifest, but for any that an edited one would place above the folder.
+    fn listed(&self) -> Vec<String> {
+        self.manifest.files.iter().filter(|name| !name.contains("..")).cloned().collect()
+    }
+
     /// Moves the results into a new folder under `earlier`.
     fn set_aside(&mut self) -> Result<PathBuf> {
         let target = (1..)
@@ -181,13 +186,11 @@ impl Folder {
             .unwrap_or_default();
         fs::create_dir_all(&target)?;
         fs::copy(self.path.join(Self::MANIFEST), target.join(Self::MANIFEST))?;
-        for name in std::mem::take(&mut self.manifest.files)
-            .iter()
-            .filter(|name| !name.contains("..") && self.path.join(name).is_file())
-        {
+        for name in self.listed().iter().filter(|name| self.path.join(name).is_file()) {
             fs::create_dir_all(target.join(name).parent().unwrap_or(&target))?;
             fs::rename(self.path.join(name), target.join(name))?;
         }
+        self.manifest.files.clear();
         Ok(target)
     }
 
@@ -243,10 +246,9 @@ impl Folder {
     pub(crate) fn finish(&mut self) -> Result<()> {
         let is_stale = |name: &String| {
             !self.fresh.contains(name)
-                && !name.contains("..")
                 && ["plots/", "tables/", Self::DRAWINGS].iter().any(|start| name.starts_with(start))
         };
-        for name in self.manifest.files.iter().filter(|name| is_stale(name)).cloned().collect_vec() {
+        for name in self.listed().into_iter().filter(is_stale) {
             // It may be gone already.
             let _ = fs::remove_file(self.path.join(&name));
             self.manifest.files.remove(&name);

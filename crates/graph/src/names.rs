@@ -53,14 +53,17 @@ impl Names {
     /// Two names that differ only in letter case, in width or in how a number is spelt, if there are any.
     pub fn lookalikes(&self) -> Option<(&str, &str)> {
         let mut seen = foldhash::HashMap::default();
-        let folded = |name: &str| name.nfkc().flat_map(char::to_lowercase).collect::<String>();
-        let as_whole = |name: &str| {
-            self.find(&name.parse::<f64>().ok().filter(|_| name.contains(['.', '+']))?.to_string())
+        // Every load runs this on every name, and most need no Unicode tables.
+        let folded = |name: &str| match name.is_ascii() {
+            true => name.to_ascii_lowercase(),
+            false => name.nfkc().flat_map(char::to_lowercase).collect(),
+        };
+        let same_number = |name: &str| {
+            let number: f64 = name.parse().ok().filter(|_| name.contains(['.', '+']))?;
+            Some(self[self.find(&number.to_string())? as usize].as_str()).filter(|&twin| twin != name)
         };
         let mut texts = self.iter().map(String::as_str).filter(|name| !is_plain_number(name));
-        let twin =
-            |name: &str| as_whole(name).map(|node| self[node as usize].as_str()).filter(|&twin| twin != name);
-        texts.find_map(|name| Some((seen.insert(folded(name), name).or_else(|| twin(name))?, name)))
+        texts.find_map(|name| Some((seen.insert(folded(name), name).or_else(|| same_number(name))?, name)))
     }
 
     pub(crate) fn from_sorted(names: Vec<String>) -> Self {

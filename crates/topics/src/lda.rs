@@ -96,7 +96,7 @@ impl Lda {
                 best = likelihood;
             }
         }
-        Ok(Topics::from_counts(&counts.by_node, self.beta, Some(positions), seed))
+        Ok(Topics::from_counts(&counts.by_node, self.beta, positions, seed))
     }
 }
 

@@ -32,14 +32,8 @@ impl Topics {
         Self { floors: vec![0.0; sizes.len()], excess, shares, positions: None, seed }
     }
 
-    /// From counts of nodes by topics, as the mean of a Dirichlet posterior. A model that wasn't
-    /// fitted to walks has no `positions`.
-    pub(crate) fn from_counts(
-        counts: &Rows,
-        prior: f64,
-        positions: Option<Vec<Vec<u16>>>,
-        seed: Seed,
-    ) -> Self {
+    /// From counts of nodes by topics, as the mean of a Dirichlet posterior.
+    pub(crate) fn from_counts(counts: &Rows, prior: f64, positions: Vec<Vec<u16>>, seed: Seed) -> Self {
         // Counts this far below the prior move no probability in single precision.
         let least = (prior * 1e-4) as f32;
         let row = |node: usize| (0u32..).zip(counts.values(node)).filter(move |&(_, &count)| count > least);
@@ -53,7 +47,7 @@ impl Topics {
             floors: scales.iter().map(|scale| (prior * scale) as f32).collect(),
             excess: (0..counts.count()).map(|node| row(node).map(scaled)).collect(),
             shares: totals.iter().map(|total| (total / sum) as f32).collect(),
-            positions,
+            positions: Some(positions),
             seed,
         }
     }

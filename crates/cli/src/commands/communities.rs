@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
+use itertools::Itertools;
 use tne_pipeline::files::{tables, write_atomically};
 use tne_pipeline::recipe::TOPIC_MODELS;
 use tne_topics::modularity;
@@ -48,8 +49,7 @@ impl Communities {
         });
         write_atomically(&self.output, |out| tables::csv(["node", "community", "probability"], rows, out))?;
         let partition = topics.partition();
-        let count =
-            if overlapping { topics.count() } else { itertools::Itertools::unique(partition.iter()).count() };
+        let count = if overlapping { topics.count() } else { partition.iter().unique().count() };
         session
             .note(format_args!("{count} communities, modularity {:.4}", modularity(&data.graph, &partition)));
         Ok(())

@@ -116,10 +116,10 @@ fn expand(mut block: Settings, index: usize, columns: &mut Vec<String>) -> Resul
     }) {
         return Err(BadSetting::new("select", format!("`{key}` can't be selected")));
     }
-    let of_recipes = sweep.exclude.iter().flat_map(Filter::singles).filter(|alone| {
+    let mut of_recipes = sweep.exclude.iter().flat_map(Filter::singles).filter(|alone| {
         alone.contains_key("method") || alone.contains_key("topics") || alone.contains_key("fusion")
     });
-    of_recipes.into_iter().try_for_each(|alone| {
+    of_recipes.try_for_each(|alone| {
         Recipe::new(&alone).map(drop).map_err(|bad| BadSetting::new("exclude", bad.message))
     })?;
     columns.extend(sweep.swept().cloned());

@@ -26,6 +26,13 @@ pub(super) fn is_matrix(header: &[String], body: &[Row]) -> bool {
     header.len() > 2 && body.len() >= (header.len() - 1).min(100) && named_alike
 }
 
+/// Whether a matrix could also be two or three edges, whose rows and columns pandas has numbered.
+pub(super) fn could_be_edges(header: &[String], body: &[Row]) -> bool {
+    let mut diagonal = body.iter().zip(1..).filter_map(|(row, own)| row.fields.get(own));
+    ["0", "1", "2"].map(String::from).starts_with(&header[1..])
+        && diagonal.any(|cell| cell.parse() != Ok(0.0))
+}
+
 /// Reads the rows of a matrix, which start at `body`.
 pub(super) fn parse_matrix(
     text: &str,

@@ -25,11 +25,17 @@ pub(super) fn simplified(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// The column called `wanted`, in any letter case and with any punctuation.
+pub(super) fn position(names: &[impl AsRef<str>], wanted: &str) -> Option<usize> {
+    let wanted = simplified(wanted);
+    names.iter().position(|name| simplified(name.as_ref()) == wanted)
+}
+
 /// The column with the first of `words` as its name, alone or followed by `id`, `node` or `name`.
 fn find(header: &[impl AsRef<str>], words: &[&str]) -> Option<usize> {
     let endings = ["", "id", "node", "nodeid", "name"];
     let mut names = words.iter().cartesian_product(endings).map(|(word, ending)| format!("{word}{ending}"));
-    let exact = names.find_map(|name| header.iter().position(|column| simplified(column.as_ref()) == name));
+    let exact = names.find_map(|name| position(header, &name));
     // The first three of each list are plain enough to be recognised in `from_user` or `node.src`.
     let has_word = |column: &str| {
         column.split(['_', '.', '-']).any(|part| words[..3].contains(&part.to_lowercase().as_str()))
@@ -39,14 +45,13 @@ fn find(header: &[impl AsRef<str>], words: &[&str]) -> Option<usize> {
 
 /// The column that the user names, or numbers from 1.
 fn chosen(names: &[impl AsRef<str>], wanted: &str) -> Result<usize, String> {
-    let named = names.iter().position(|name| simplified(name.as_ref()) == simplified(wanted));
     let numbered = wanted
         .trim()
         .parse()
         .ok()
         .filter(|number| (1..=names.len()).contains(number))
         .map(|number: usize| number - 1);
-    named.or(numbered).ok_or_else(|| {
+    position(names, wanted).or(numbered).ok_or_else(|| {
         format!("there is no column `{wanted}`, only: {}", names.iter().map(AsRef::as_ref).join(", "))
     })
 }
@@ -78,7 +83,6 @@ impl EdgeColumns {
 
 /// The column or attribute among `names` that holds the weights.
 pub(super) fn weight_column(names: &[impl AsRef<str>], options: &Options) -> Result<Option<usize>, String> {
-    let named = |wanted: &str| names.iter().position(|name| simplified(name.as_ref()) == simplified(wanted));
     if options.unweighted {
         return Ok(None);
     }
@@ -87,13 +91,14 @@ pub(super) fn weight_column(names: &[impl AsRef<str>], options: &Options) -> Res
     }
     let like_weight = |name: String| WEIGHTS.contains(&name.as_str()) || name.starts_with("weight");
     let likely = names.iter().positions(|name| like_weight(simplified(name.as_ref()))).collect_vec();
+    let exact = position(names, "weight");
     match likely[..] {
-        [a, b, ..] if named("weight").is_none() => Err(format!(
+        [a, b, ..] if exact.is_none() => Err(format!(
             "both `{}` and `{}` could be the weight; choose with --weight-column, or pass --unweighted",
             names[a].as_ref(),
             names[b].as_ref()
         )),
-        _ => Ok(named("weight").or(likely.first().copied())),
+        _ => Ok(exact.or(likely.first().copied())),
     }
 }
 

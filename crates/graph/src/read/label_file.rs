@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::columns::simplified;
+use super::columns::{position, simplified};
 use super::table::{Dialect, Row, counts_up, is_number};
 use super::{Fault, Format, Options, ReadError, Source};
 use crate::{Labels, Names};
@@ -51,15 +51,9 @@ fn parse(text: &str, nodes: &Names, column: Option<&str>) -> Result<Labels, Faul
     let names_a_node = |row: &Row| row.fields.iter().any(|field| nodes.find(field).is_some());
     let fit = |row: &Row| if row.fields.len() > 1 { 1 + 2 * usize::from(names_a_node(row)) } else { 0 };
     let (dialect, sample) = Dialect::detect(text, |rows| rows.iter().skip(rows.len() / 4).map(fit).sum())?;
-    let is_known = |name: &String| {
-        NODE_COLUMNS
-            .iter()
-            .chain(LABEL_COLUMNS)
-            .chain(&column)
-            .any(|known| simplified(known) == simplified(name))
-    };
     let is_header = |row: &Row| {
-        let named = row.fields.iter().any(is_known)
+        let mut known = NODE_COLUMNS.iter().chain(LABEL_COLUMNS).chain(&column);
+        let named = known.any(|name| position(&row.fields, name).is_some())
             && nodes.find(&row.fields[0]).is_none()
             && !is_number(&row.fields[0]);
         row.fields.len() > 1 && (named || row.fields[0].is_empty())
@@ -114,7 +108,7 @@ impl Layout {
     fn new(header: &[String], body: &[Row], nodes: &Names, wanted: Option<&str>) -> Result<Self, String> {
         let cells = |column: usize| body.iter().filter_map(move |row| row.fields.get(column));
         let is_key = |column: &usize| cells(*column).count() >= ENOUGH_ROWS && cells(*column).all_unique();
-        let find = |word: &&str| header.iter().position(|name| simplified(name) == simplified(word));
+        let find = |word: &&str| position(header, word);
         let choices = || {
             format!("choose the labels' column with --label-column, from the header's: {}", header.join(", "))
         };
@@ -146,6 +140,7 @@ impl Layout {
         let name = |column: usize| header.get(column).cloned().unwrap_or((column - node - 1).to_string());
         let is_last = |column: usize| column + 1 == header.len() && column == node + 1;
         let plural = |column: usize| header[column].to_lowercase().ends_with('s');
+        let column = label.unwrap_or(node + 1);
         let labels = match label {
             None if width > node + 2 && body.iter().all(is_flags) => {
                 Cells::Indicators((node + 1..width).map(name).collect())
@@ -155,14 +150,12 @@ impl Layout {
             }
             None if !is_last(node + 1) => return Err(choices()),
             // Further labels may run on past the last column.
-            _ if is_last(label.unwrap_or(node + 1)) && !plural(node + 1)
+            _ if is_last(column) && !plural(node + 1)
                 || body.iter().any(|row| row.fields.len() > header.len()) && is_last(node + 1) =>
             {
                 Cells::Rest
             }
-            _ => {
-                Cells::Column { column: label.unwrap_or(node + 1), lists: plural(label.unwrap_or(node + 1)) }
-            }
+            _ => Cells::Column { column, lists: plural(column) },
         };
         Ok(Self { node, labels })
     }

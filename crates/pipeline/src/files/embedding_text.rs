@@ -7,6 +7,11 @@ use tne_graph::read::table::Dialect;
 
 const NAME_COLUMNS: [&str; 4] = ["node", "node_id", "id", "name"];
 
+/// A number with a point or a comma as its decimal mark.
+fn number(field: &str) -> Option<f32> {
+    field.parse().or_else(|_| field.replace(',', ".").parse()).ok()
+}
+
 #[derive(Default)]
 struct Vectors {
     /// The column of names, and the columns of numbers.
@@ -30,11 +35,7 @@ impl Vectors {
         }
         self.names.push(fields[*name].into());
         for field in columns.iter().map(|&column| fields[column]) {
-            let number = field
-                .parse()
-                .or_else(|_| field.replace(',', ".").parse())
-                .ok()
-                .filter(|x: &f32| x.is_finite());
+            let number = number(field).filter(|x| x.is_finite());
             self.numbers
                 .push(number.ok_or_else(|| Fault::at(offset, format!("{field:?} is not a finite number")))?);
         }
@@ -67,7 +68,7 @@ impl Vectors {
             && first.fields[1..].iter().enumerate().all(|(i, name)| *name == i.to_string());
         let is_header = counts_up
             || first.fields[0].is_empty()
-            || first.fields[1..].iter().any(|name| name.replace(',', ".").parse::<f32>().is_err());
+            || first.fields[1..].iter().any(|name| number(name).is_none());
         if is_header {
             let header = first.column_names(body, text)?;
             let name = NAME_COLUMNS

@@ -67,8 +67,8 @@ impl Chart {
         let xs =
             panel.points.iter().filter_map(|point| point.x).sorted_by(f64::total_cmp).dedup().collect_vec();
         // Values that at least double from one to the next stand at equal distances.
-        let log = xs.len() > 2 && xs[0] > 0.0 && xs.windows(2).all(|pair| pair[1] >= 1.9 * pair[0]);
-        let place = |x: f64| if log { xs.partition_point(|&other| other < x) as f64 } else { x };
+        let evenly = xs.len() > 2 && xs[0] > 0.0 && xs.windows(2).all(|pair| pair[1] >= 1.9 * pair[0]);
+        let place = |x: f64| if evenly { xs.partition_point(|&other| other < x) as f64 } else { x };
         let range = padded(xs.iter().map(|&x| place(x)), 0.05);
         let mut builder = ChartBuilder::on(&canvas.area);
         builder
@@ -78,7 +78,7 @@ impl Chart {
             .y_label_area_size(62 * s);
         let mut chart = builder.build_cartesian_2d(range, panel.scores())?;
         let x_tick = |x: &f64| {
-            if log {
+            if evenly {
                 xs.get(*x as usize).filter(|_| x.fract() == 0.0).map(f64::to_string).unwrap_or_default()
             } else {
                 tick(x)

@@ -88,7 +88,7 @@ impl Hmm {
         }
         posterior.settle();
         let positions = posterior.decode(corpus);
-        Ok(Topics::from_counts(&posterior.emissions, self.emission_prior, Some(positions), seed))
+        Ok(Topics::from_counts(&posterior.emissions, self.emission_prior, positions, seed))
     }
 }
 

@@ -36,12 +36,7 @@ pub(super) fn parse(text: &str, options: &Options) -> Result<Parsed, Fault> {
     if let Some(names) =
         names.as_ref().filter(|names| options.columns.is_none() && adjacency::is_matrix(names, body))
     {
-        // pandas numbers both the rows and the columns of a list of two or three edges.
-        let has_loops = body
-            .iter()
-            .zip(1..)
-            .any(|(row, own)| row.fields.get(own).is_some_and(|cell| cell.parse() != Ok(0.0)));
-        if ["0", "1", "2"].map(String::from).starts_with(&names[1..]) && has_loops {
+        if adjacency::could_be_edges(names, body) {
             return Err(Fault::at(
                 first.offset,
                 "this could be a matrix or a list of edges; for a list, pass --columns 0,1",
