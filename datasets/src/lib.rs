@@ -1,20 +1,19 @@
 //! The public graphs in `manifest.toml`, and the karate club, which ships with the program.
 
-use std::io::Write;
+#[cfg(feature = "download")]
+mod download;
+
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
+use tne_context::{Error, Result};
 
 /// The karate club's edges.
 pub const KARATE_EDGES: &str = include_str!("../karate.edgelist");
 /// The faction that each member of the karate club joined.
 pub const KARATE_LABELS: &str = include_str!("../karate.labels");
-
-const MAX_DOWNLOAD: u64 = 1 << 30;
 
 /// A public graph.
 #[derive(Debug, Deserialize)]
@@ -67,36 +66,28 @@ impl RemoteFile {
     pub fn fetch(&self, own: Option<&Path>, downloads: &Path) -> Result<PathBuf> {
         let is_intact = |path: &Path| std::fs::read(path).is_ok_and(|bytes| sha256(bytes) == self.sha256);
         if let Some(path) = own.map(|folder| folder.join(&self.file)).filter(|path| path.exists()) {
-            ensure!(
-                is_intact(&path),
-                "{} doesn't have the checksum {}; get it from {}",
-                path.display(),
-                self.sha256,
-                self.url
-            );
-            return Ok(path);
+            if is_intact(&path) {
+                return Ok(path);
+            }
+            let problem = format!("it doesn't have the checksum {}; get it from {}", self.sha256, self.url);
+            return Err(Error::Input {
+                file: path.display().to_string(),
+                line: None,
+                problem: problem.into(),
+            });
         }
         let path = downloads.join(&self.file);
         if !is_intact(&path) {
-            self.download(downloads, &path).with_context(|| {
-                format!(
-                    "can't download {}; put {} in a folder and name that in TNE_DATA_DIR",
-                    self.url, self.file
-                )
-            })?;
+            let Self { url, file, .. } = self;
+            let action =
+                format!("can't download {url}; put {file} in a folder and name that in TNE_DATA_DIR");
+            self.download(downloads).map_err(|cause| Error::system(action, cause))?;
         }
         Ok(path)
     }
 
-    fn download(&self, folder: &Path, path: &Path) -> Result<()> {
-        let config = ureq::get(&self.url).config().timeout_connect(Some(Duration::from_secs(20)));
-        let mut response = config.timeout_global(Some(Duration::from_secs(900))).build().call()?;
-        let bytes = response.body_mut().with_config().limit(MAX_DOWNLOAD).read_to_vec()?;
-        ensure!(sha256(&bytes) == self.sha256, "the checksum is {}, not {}", sha256(&bytes), self.sha256);
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&bytes)?;
-        file.persist(path)?;
-        Ok(())
+    #[cfg(not(feature = "download"))]
+    fn download(&self, _folder: &Path) -> std::io::Result<()> {
+        Err(std::io::Error::other("this program was built without the feature `download`"))
     }
 }

@@ -7,12 +7,12 @@ use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use tne_embedding::{LatentSpace, NetMf, Rolx, SkipGram, Spectral};
 use tne_evaluation::classify::Classify;
 use tne_graph::generate::Planted;
-use tne_graph::read::{self, Options, Source};
 use tne_graph::{Graph, Labels};
+use tne_io::read::{self, Options, Source};
 use tne_numeric::kernel::{Coefficients, combine};
 use tne_numeric::{Rows, Seed, vectorised};
 use tne_samplers::{Budget, DeepWalk, Node2vec, Sampler};
-use tne_topics::{BigClam, Hmm, Lda, Louvain, TopicModel};
+use tne_topics::{BigClam, Hmm, Lda, Louvain};
 
 fn planted() -> (Graph, Labels) {
     Planted { nodes: 4000, edges: 30_000, communities: 20, ..Planted::default() }
@@ -51,12 +51,13 @@ fn on_walks(criterion: &mut Criterion) {
             });
         }
         for k in [2, 80, 1000] {
-            let model = Lda { k, sweeps: 10, ..Lda::default() };
+            let model = Lda { k, sweeps: 10.into(), ..Lda::default() };
             group.bench_function(format!("lda 10 sweeps k={k} length={length}"), |bencher| {
                 bencher.iter(|| model.fit(&corpus, seed))
             });
         }
-        let model = Hmm { batches: corpus.walk_count() / 100, batch_size: 100, ..Hmm::default() };
+        let model =
+            Hmm { batches: (corpus.walk_count() / 100).into(), batch_size: 100.into(), ..Hmm::default() };
         group.bench_function(format!("hmm length={length}"), |bencher| {
             bencher.iter(|| model.fit(&corpus, seed))
         });
@@ -67,12 +68,8 @@ fn on_graphs(criterion: &mut Criterion) {
     let ((graph, labels), seed) = (planted(), Seed::new(0));
     let text = Source::new("edges", graph.edges().map(|(u, v, _)| format!("{u} {v}\n")).collect::<String>());
     criterion.bench_function("read", |bencher| bencher.iter(|| read::parse(&text, &Options::default())));
-    for (name, model) in [
-        ("louvain", TopicModel::Louvain(Louvain::default())),
-        ("bigclam", TopicModel::BigClam(BigClam::default())),
-    ] {
-        criterion.bench_function(name, |bencher| bencher.iter(|| model.fit(&graph, None, seed)));
-    }
+    criterion.bench_function("louvain", |bencher| bencher.iter(|| Louvain::default().fit(&graph, seed)));
+    criterion.bench_function("bigclam", |bencher| bencher.iter(|| BigClam::default().fit(&graph, seed)));
     criterion.bench_function("spectral", |bencher| bencher.iter(|| Spectral { dim: 32 }.embed(&graph, seed)));
     criterion
         .bench_function("latent-space", |bencher| bencher.iter(|| LatentSpace::default().fit(&graph, seed)));

@@ -9,10 +9,10 @@ use ndarray::Array2;
 use serde_json::json;
 use tne_embedding::{Embedding, laplacian_eigenpairs};
 use tne_evaluation::logistic::OneVsRest;
+use tne_io::{read, write};
 use tne_numeric::Seed;
-use tne_pipeline::recipe::Base;
 use tne_pipeline::settings::assignment;
-use tne_pipeline::{DataSpec, Recipe, Settings, files};
+use tne_pipeline::{DataSpec, Recipe, Settings};
 use tne_topics::modularity;
 
 /// The result of `work`, and the least time of as many runs as fit in two seconds.
@@ -35,32 +35,31 @@ fn main() -> Result<()> {
     };
     let settings: Settings =
         settings.iter().map(|text| assignment(text).map_err(anyhow::Error::msg)).collect::<Result<_>>()?;
-    let (recipe, data, seed) = (Recipe::new(&settings)?, DataSpec::named(graph).load()?, Seed::new(0));
-    let corpus = || match &recipe.base {
-        Base::SkipGram(walks, _) => walks.corpus(&data.graph, 0),
-        _ => bail!("the method has no walks"),
-    };
+    let (recipe, data, seed) =
+        (Recipe::from_settings(&settings)?, DataSpec::named(graph).load()?, Seed::new(0));
+    let walks = recipe.method.skip_gram().map(|own| own.walks.clone()).unwrap_or_default();
+    let corpus = || walks.corpus(&data.graph, 0);
     let (measure, seconds) = match (stage.as_str(), &recipe.topics) {
         ("load", _) => timed(|| Ok(json!(DataSpec::named(graph).load()?.graph.edge_count())))?,
         ("walks", _) => {
             timed(|| Ok(json!(corpus()?.blocks().map(|block| block.items().len()).sum::<usize>())))?
         }
         ("topics", Some(own)) => {
-            let corpus = corpus()?;
-            let (topics, seconds) = timed(|| Ok(own.levels[0].fit(&data.graph, Some(&corpus), seed)?))?;
+            // Drawing the walks is timed too, and is a small part.
+            let (topics, seconds) = timed(|| Ok(own.model.run(&data.graph, &corpus, seed)?))?;
             let mut shares = Array2::zeros((topics.node_count(), topics.count()));
             (0..topics.node_count()).for_each(|node| {
                 topics.memberships(node).into_iter().for_each(|(k, share)| shares[(node, k as usize)] = share)
             });
-            files::embedding::write(&Embedding::new(data.graph.names().clone(), shares)?, Path::new(file))?;
+            write::embedding::write(&Embedding::new(data.graph.names().clone(), shares)?, Path::new(file))?;
             (json!(modularity(&data.graph, &topics.partition())), seconds)
         }
         ("eigenvalues", _) => {
             let largest = data.graph.largest_component();
-            timed(|| Ok(json!(laplacian_eigenpairs(&largest, recipe.base.dim(), seed).0)))?
+            timed(|| Ok(json!(laplacian_eigenpairs(&largest, recipe.method.dim(), seed)?.0)))?
         }
         ("classifier", _) => {
-            let (embedding, labels) = (files::embedding::read(Path::new(file))?, data.required_labels()?);
+            let (embedding, labels) = (read::embedding(Path::new(file))?, data.required_labels()?);
             let x = embedding.vectors().slice_move(ndarray::s![..;2, ..]).to_owned();
             let y = Array2::from_shape_fn((x.nrows(), labels.classes.len()), |(row, label)| {
                 labels.sets[2 * row].contains(&(label as u32))

@@ -3,14 +3,19 @@
 mod args;
 mod commands;
 mod session;
+mod signals;
+mod terminal;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use itertools::Itertools;
+use tne_experiment::Failed;
+use tne_pipeline::{Error, Observer};
 
 use crate::commands::*;
-use crate::session::{Failed, Session};
+use crate::session::{GlobalFlags, Session};
 
 /// Fast, reproducible node embeddings and experiments on them.
 #[derive(Parser)]
@@ -19,7 +24,7 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    session: Session,
+    flags: GlobalFlags,
 }
 
 const EXAMPLES: &str = "Examples:
@@ -62,28 +67,27 @@ enum Command {
     },
 }
 
-fn run(Cli { command, session }: Cli) -> Result<()> {
-    session.start_threads()?;
+fn run(command: Command, session: &Session) -> Result<()> {
     match command {
-        Command::Embed(command) => command.run(&session),
-        Command::Eval(command) => command.run(&session),
-        Command::Plot(command) => command.run(&session),
-        Command::Similar(command) => command.run(&session),
-        Command::Predict(command) => command.run(&session),
-        Command::Communities(command) => command.run(&session),
-        Command::Roles(command) => command.run(&session),
-        Command::Walk(command) => command.run(&session),
-        Command::Split(command) => command.run(&session),
-        Command::Info(command) => command.run(&session),
-        Command::Init(command) => command.run(&session),
-        Command::Run(command) => command.run(&session),
-        Command::Check(command) => command.run(&session),
-        Command::Report(command) => command.run(&session),
-        Command::Submit(command) => command.run(&session),
+        Command::Embed(command) => command.run(session),
+        Command::Eval(command) => command.run(session),
+        Command::Plot(command) => command.run(session),
+        Command::Similar(command) => command.run(session),
+        Command::Predict(command) => command.run(session),
+        Command::Communities(command) => command.run(session),
+        Command::Roles(command) => command.run(session),
+        Command::Walk(command) => command.run(session),
+        Command::Split(command) => command.run(session),
+        Command::Info(command) => command.run(session),
+        Command::Init(command) => command.run(session),
+        Command::Run(command) => command.run(session),
+        Command::Check(command) => command.run(session),
+        Command::Report(command) => command.run(),
+        Command::Submit(command) => command.run(session),
         Command::Work(command) => command.run(),
-        Command::Data(command) => command.run(&session),
-        Command::Generate(command) => command.run(&session),
-        Command::Cache(command) => command.run(&session),
+        Command::Data(command) => command.run(session),
+        Command::Generate(command) => command.run(session),
+        Command::Cache(command) => command.run(session),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tne", &mut script);
@@ -92,15 +96,36 @@ fn run(Cli { command, session }: Cli) -> Result<()> {
     }
 }
 
-fn main() -> ExitCode {
-    // polars panics on some damaged files. The reader turns that into an error, which says it better.
+/// An error and its causes, with settings spelled as flags.
+fn explain(error: &anyhow::Error) -> String {
+    let spell = |cause: &(dyn std::error::Error + 'static)| {
+        cause.downcast_ref::<Error>().map_or_else(|| cause.to_string(), |error| error.spelled(args::as_flag))
+    };
+    error.chain().map(spell).join(": ")
+}
+
+fn main() -> Result<ExitCode> {
+    // The Parquet decoders panic on some damaged files. The readers turn that into an error.
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if !panic.location().is_some_and(|location| location.file().contains("polars")) {
+        let is_decoder = |file: &str| {
+            !file.starts_with("crates")
+                && ["parquet-", "polars-", "bytes-"].iter().any(|name| file.contains(name))
+        };
+        if !panic.location().is_some_and(|location| is_decoder(location.file())) {
             report(panic);
         }
     }));
-    let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
-    eprintln!("error: {error:#}");
-    ExitCode::from(if error.is::<Failed>() { 1 } else { 2 })
+    let Cli { command, flags } = Cli::parse();
+    let session = Session::new(flags);
+    let signals = signals::watch(session.terminal.clone())?;
+    let outcome = session.context.run(|| run(command, &session));
+    if session.terminal.is_cancelled() {
+        signals.thread().unpark();
+        let _ = signals.join();
+    }
+    session.terminal.clear();
+    let Err(error) = outcome else { return Ok(ExitCode::SUCCESS) };
+    eprintln!("error: {}", explain(&error));
+    Ok(ExitCode::from(if error.is::<Failed>() { 1 } else { 2 }))
 }

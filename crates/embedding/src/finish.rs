@@ -3,9 +3,9 @@
 use std::cell::LazyCell;
 
 use ndarray::{Array1, ArrayViewMut2, Axis};
-use serde::{Deserialize, Serialize};
+use tne_context::Result;
 use tne_graph::Graph;
-use tne_numeric::{Result, Seed, check, dense};
+use tne_numeric::{Seed, check, dense};
 use tne_topics::{Louvain, community_strength};
 
 use crate::Propagation;
@@ -14,10 +14,9 @@ use crate::Propagation;
 const MIN_DIM_FOR_DEGREE: usize = 16;
 
 /// The parameters of the last steps. By default they change nothing.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Finish {
     /// Smoothing over the graph.
-    #[serde(flatten)]
     pub propagation: Propagation,
     /// The length that each node vector and topic vector is scaled to; 0 leaves them.
     pub row_length: f64,

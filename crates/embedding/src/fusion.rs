@@ -2,13 +2,13 @@
 
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 use tne_numeric::dense;
 use tne_topics::Topics;
 
 /// Which topic vector a node gets. Ties go to the lowest topic.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Fusion {
     /// That of the topic with the highest P(v|k).
     Max,

@@ -11,10 +11,10 @@
 use bytemuck::cast_slice;
 use ndarray::Array2;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use tne_context::{Progress, Result};
 use tne_graph::Graph;
 use tne_numeric::kernel::{add_scaled, dot};
-use tne_numeric::{Result, Rows, Seed, below, check, prefetch, vectorised};
+use tne_numeric::{Rows, Seed, below, check, prefetch, vectorised};
 
 use crate::laplacian_eigenpairs;
 
@@ -26,7 +26,7 @@ const NODES_PER_TASK: usize = 64;
 const FIRST_STEP: f32 = 0.15;
 
 /// The parameters of the latent-space model.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct LatentSpace {
     /// The dimension of the space.
     pub dim: usize,
@@ -71,10 +71,12 @@ impl LatentSpace {
     pub fn fit(&self, graph: &Graph, seed: Seed) -> Result<LatentFit> {
         self.check()?;
         let (graph, seed) = (graph.simple(), seed.derive("latent space"));
-        let (mut positions, mut alpha) = (self.start(&graph, seed), 0.0);
+        let (mut positions, mut alpha) = (self.start(&graph, seed)?, 0.0);
         let mut moments = vec![Moments::default(); graph.node_count() * self.dim];
         let mut alpha_moments = Moments::default();
+        let progress = Progress::start("latent space", self.iterations);
         for iteration in 0..self.iterations {
+            progress.advance(1)?;
             let gradient = gradient::<false>(&graph, &positions, alpha, seed.derive(&iteration.to_string()));
             let step = FIRST_STEP * (1.0 - iteration as f32 / self.iterations as f32);
             alpha += step * alpha_moments.direction(gradient.alpha as f32);
@@ -92,18 +94,18 @@ impl LatentSpace {
     }
 
     /// The largest component starts at its Laplacian eigenvectors, which avoids folded local optima.
-    fn start(&self, graph: &Graph, seed: Seed) -> Rows {
+    fn start(&self, graph: &Graph, seed: Seed) -> Result<Rows> {
         let mut start = Rows::uniform(graph.node_count(), self.dim, 0.1, seed.derive("start"));
         let components = graph.components();
         let (nodes, largest) = (&components[0], graph.subgraph(&components[0]));
-        let (values, vectors) = laplacian_eigenpairs(&largest, self.dim.min(nodes.len() - 1), seed);
+        let (values, vectors) = laplacian_eigenpairs(&largest, self.dim.min(nodes.len() - 1), seed)?;
         // This variance of a coordinate gives edges a length of about 1.
         let variance = (0.5 / values.iter().sum::<f64>()).min(4.0);
         for ((row, column), &x) in vectors.indexed_iter() {
             let scale = (variance * largest.strength(row as u32).recip() * largest.arc_count() as f64).sqrt();
             start.values_mut(nodes[row] as usize)[column] += (x * scale as f32).clamp(-6.0, 6.0);
         }
-        start
+        Ok(start)
     }
 }
 

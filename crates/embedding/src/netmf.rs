@@ -13,9 +13,9 @@
 
 use ndarray::{Array2, s};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use tne_context::{Progress, Result, checkpoint};
 use tne_graph::Graph;
-use tne_numeric::{LANES, Ragged, Result, Rows, Seed, Sparse, check, dense};
+use tne_numeric::{Auto, LANES, Ragged, Rows, Seed, Sparse, check, dense};
 use tne_topics::Louvain;
 
 /// The multiplications that the columns may cost for each node, unless that leaves too few.
@@ -29,21 +29,21 @@ const BLOCK: usize = 2 * LANES;
 const POWER_ITERATIONS: usize = 2;
 
 /// The parameters of NetMF.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct NetMf {
     /// The size of a vector.
     pub dim: usize,
-    /// The longest walk. With 0, it is 80 over the mean degree, within 5 to 30.
-    pub window: usize,
+    /// The longest walk. Automatically, 80 over the mean degree, within 5 to 30.
+    pub window: Auto<usize>,
     /// How many times more often than by chance a column must be reached to count.
     pub shift: f64,
-    /// The number of columns. With 0, one for each node, or as many as a fixed effort allows.
-    pub columns: usize,
+    /// The number of columns. Automatically, one for each node, or as many as a fixed effort allows.
+    pub columns: Auto<usize>,
 }
 
 impl Default for NetMf {
     fn default() -> Self {
-        Self { dim: 128, window: 10, shift: 1.0, columns: 0 }
+        Self { dim: 128, window: Auto::Fixed(10), shift: 1.0, columns: Auto::Automatic }
     }
 }
 
@@ -51,7 +51,8 @@ impl NetMf {
     /// Checks the parameters.
     pub fn check(&self) -> Result<()> {
         check::dim("dim", self.dim)?;
-        check::within("window", self.window, 0..=100_000)?;
+        self.window.check("window", 1..=100_000)?;
+        self.columns.check("columns", 1..=usize::MAX)?;
         check::positive("shift", self.shift)
     }
 
@@ -60,20 +61,21 @@ impl NetMf {
         self.check()?;
         let (graph, seed) = (graph.undirected(), seed.derive("netmf"));
         let (nodes, arcs) = (graph.node_count(), graph.arc_count().max(1));
-        let window = if self.window == 0 { (80 * nodes / arcs).clamp(5, 30) } else { self.window };
+        let window = self.window.or((80 * nodes / arcs).clamp(5, 30));
         let affordable = (WORK_PER_NODE * nodes / (window * arcs))
             .max(ENOUGH_COLUMNS)
             .min(MAX_CELLS / nodes)
             .max(2 * self.dim);
-        let groups = groups(&graph, if self.columns == 0 { affordable } else { self.columns }, seed)?;
-        let own = factorise(self.transposed_matrix(&graph, &groups, window), nodes, self.dim, seed);
+        let groups = groups(&graph, self.columns.or(affordable), seed)?;
+        let own = factorise(self.transposed_matrix(&graph, &groups, window)?, nodes, self.dim, seed)?;
         let mut vectors = Array2::zeros((nodes, self.dim));
         vectors.slice_mut(s![.., ..own.dim()]).assign(&own.view());
         Ok(vectors)
     }
 
     /// M', with a row for each group.
-    fn transposed_matrix(&self, graph: &Graph, groups: &Ragged<u32>, window: usize) -> Sparse {
+    fn transposed_matrix(&self, graph: &Graph, groups: &Ragged<u32>, window: usize) -> Result<Sparse> {
+        let progress = Progress::start("NetMF", groups.len() * window);
         let (step, nodes) = (graph.normalised_adjacency(1.0, 0.0), graph.node_count());
         let scale =
             graph.nodes().map(|node| graph.strength(node)).sum::<f64>() / (self.shift * window as f64);
@@ -89,13 +91,14 @@ impl NetMf {
                 }
                 step.multiply_add(1.0, &sum, 0.0, &mut next);
                 std::mem::swap(&mut sum, &mut next);
+                progress.advance(groups.len())?;
             }
             let mut columns = vec![Vec::new(); groups.len()];
             for node in 0..nodes {
                 let above = sum.values(node).iter().zip(&mut columns).filter(|&(&ratio, _)| ratio > 1.0);
                 above.for_each(|(ratio, column)| column.push((node as u32, ratio.ln())));
             }
-            columns
+            Ok(columns)
         };
         let most = MAX_ENTRIES / groups.len();
         let largest = |mut column: Vec<(u32, f32)>| {
@@ -108,10 +111,13 @@ impl NetMf {
         };
         // Each block in flight has two tables, so a large graph gets few at a time.
         let (groups, wave) = (groups.iter().collect::<Vec<_>>(), BLOCK * (2_000_000 / nodes).clamp(1, 64));
-        let waves = groups
-            .chunks(wave)
-            .map(|wave| wave.par_chunks(BLOCK).flat_map_iter(block).map(largest).collect::<Vec<_>>());
-        Sparse(waves.flatten().collect())
+        let mut columns = Ragged::default();
+        for wave in groups.chunks(wave) {
+            let kept = |groups| block(groups).map(|columns| columns.into_iter().map(largest).collect());
+            let blocks: Vec<Vec<_>> = wave.par_chunks(BLOCK).map(kept).collect::<Result<_>>()?;
+            blocks.into_iter().flatten().for_each(|column| columns.push(column));
+        }
+        Ok(Sparse(columns))
     }
 }
 
@@ -132,7 +138,7 @@ fn groups(graph: &Graph, count: usize, seed: Seed) -> Result<Ragged<u32>> {
 }
 
 /// U sqrt(S) of the matrix with `rows` rows whose transpose is given, after centring its columns.
-fn factorise(transposed: Sparse, rows: usize, dim: usize, seed: Seed) -> Rows {
+fn factorise(transposed: Sparse, rows: usize, dim: usize, seed: Seed) -> Result<Rows> {
     let (matrix, columns) = (transposed.transposed(rows), transposed.size());
     let mut basis = Rows::uniform(columns, (dim + 8).next_multiple_of(LANES).min(columns), 1.0, seed);
     let image = |basis: &Rows| {
@@ -141,6 +147,7 @@ fn factorise(transposed: Sparse, rows: usize, dim: usize, seed: Seed) -> Rows {
         image
     };
     for _ in 0..POWER_ITERATIONS {
+        checkpoint()?;
         // Two products square the spread of the singular values, which takes two passes to undo.
         basis = dense::orthonormalised(&dense::orthonormalised(&transposed.times(&image(&basis))));
     }
@@ -149,5 +156,5 @@ fn factorise(transposed: Sparse, rows: usize, dim: usize, seed: Seed) -> Rows {
     let (squares, axes) = dense::eigen(&dense::inner(&image, &image));
     let scales =
         squares.mapv(|square| if square > 1e-8 * squares[0].max(1e-12) { square.powf(-0.25) } else { 0.0 });
-    dense::transform(&image, (axes * scales).slice(s![.., ..dim.min(image.dim())]))
+    Ok(dense::transform(&image, (axes * scales).slice(s![.., ..dim.min(image.dim())])))
 }

@@ -1,15 +1,15 @@
 //! Smoothing over the graph, for any embedding.
 
 use ndarray::{ArrayViewMut2, Axis};
-use serde::{Deserialize, Serialize};
+use tne_context::{Progress, Result};
 use tne_graph::Graph;
-use tne_numeric::{Result, Rows, check};
+use tne_numeric::{Rows, check};
 
 /// Columns that are smoothed together, which bounds the extra memory.
 const COLUMNS: usize = 64;
 
 /// Each step replaces a share of a node's vector with the weighted mean of its neighbours'.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Propagation {
     /// The number of steps.
     pub propagate: usize,
@@ -37,10 +37,12 @@ impl Propagation {
             return Ok(());
         }
         let (step, share) = (graph.undirected().normalised_adjacency(1.0, 0.0), self.propagate_share as f32);
+        let progress = Progress::start("smoothing", self.propagate * vectors.ncols());
         for mut columns in vectors.axis_chunks_iter_mut(Axis(1), COLUMNS) {
             let mut smooth = Rows::from_array(columns.view());
             for _ in 0..self.propagate {
                 step.multiply_add(share, &smooth.clone(), 1.0 - share, &mut smooth);
+                progress.advance(columns.ncols())?;
             }
             columns.assign(&smooth.view());
         }

@@ -1,8 +1,8 @@
 //! Vectors with their nodes' names.
 
 use ndarray::{Array2, ArrayView2, Axis};
+use tne_context::{Error, Result};
 use tne_graph::Names;
-use tne_numeric::{Error, Result};
 
 /// A finite vector for each node, in the canonical order of their names.
 #[derive(Debug, Clone, PartialEq)]
@@ -15,7 +15,7 @@ impl Embedding {
     /// From rows in the order of `names`.
     pub fn new(names: Names, vectors: Array2<f32>) -> Result<Self> {
         if vectors.nrows() != names.len() || vectors.is_empty() {
-            return Err(Error::Unsuitable(format!(
+            return Err(Error::unsuitable(format!(
                 "{} names don't fit vectors of shape {:?}",
                 names.len(),
                 vectors.dim()
@@ -23,7 +23,7 @@ impl Embedding {
         }
         // The bound lets any method square the numbers and add them up.
         match vectors.rows().into_iter().position(|row| !row.iter().all(|x| x.abs() < 1e9)) {
-            Some(row) => Err(Error::Unsuitable(format!(
+            Some(row) => Err(Error::unsuitable(format!(
                 "the vector of {:?} holds NaN or a number past 1e9",
                 names[row]
             ))),
@@ -37,7 +37,7 @@ impl Embedding {
         let mut order: Vec<usize> = (0..names.len()).collect();
         order.sort_by_key(|&row| Names::order(&names[row]));
         if let Some(pair) = order.windows(2).find(|pair| names[pair[0]] == names[pair[1]]) {
-            return Err(Error::Unsuitable(format!("the node {:?} has two vectors", names[pair[0]])));
+            return Err(Error::unsuitable(format!("the node {:?} has two vectors", names[pair[0]])));
         }
         let in_place = order.is_sorted() || vectors.nrows() != names.len();
         Self::new(Names::new(names), if in_place { vectors } else { vectors.select(Axis(0), &order) })

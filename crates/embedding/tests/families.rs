@@ -8,11 +8,13 @@ use tne_embedding::rolx::{Reduction, Roles, local_features};
 use tne_embedding::{Finish, LatentSpace, NetMf, Propagation, Rolx, Spectral, laplacian_eigenpairs};
 use tne_graph::Graph;
 use tne_graph::generate::Planted;
-use tne_graph::read::{self, Options, Source};
 use tne_numeric::{Rows, Seed, dense, unit};
 
 fn karate() -> Graph {
-    read::parse(&Source::new("karate", tne_datasets::KARATE_EDGES), &Options::default()).unwrap().graph
+    let lines = tne_datasets::KARATE_EDGES.lines().filter(|line| !line.starts_with('#'));
+    let mut edges = tne_graph::EdgeList::default();
+    lines.flat_map(str::split_whitespace).tuples().for_each(|(u, v)| edges.add_edge(u, v, None));
+    edges.build(false).0
 }
 
 #[test]
@@ -24,7 +26,7 @@ fn eigenvalues_match_closed_forms_with_their_repeats() {
     let of_cycle = |j: usize| 1.0 - (2.0 * PI * (j / 2 + 1) as f64 / 400.0).cos();
     let of_cube = |j: usize| if j < 9 { 2.0 / 9.0 } else { 4.0 / 9.0 };
     for (graph, exact) in [(cycle, &of_cycle as &dyn Fn(usize) -> f64), (cube, &of_cube), (star, &|_| 1.0)] {
-        let (values, vectors) = laplacian_eigenpairs(&graph, 12, Seed::new(0));
+        let (values, vectors) = laplacian_eigenpairs(&graph, 12, Seed::new(0)).unwrap();
         assert!(values.iter().enumerate().all(|(j, value)| (value - exact(j)).abs() < 1e-6), "{values:?}");
         assert!((vectors.t().dot(&vectors) - Array2::<f32>::eye(12)).iter().all(|x| x.abs() < 1e-3));
     }
@@ -66,7 +68,7 @@ fn latent_distances_are_recovered_with_exact_and_with_sampled_non_edges() {
 
 #[test]
 fn local_features_match_networkx() {
-    let features = local_features(&karate());
+    let features = local_features(&karate()).unwrap();
     let expected = [
         [16.0, 9.0, 17.0],
         [256.0, 81.0, 289.0],
@@ -99,7 +101,7 @@ fn mirror_images_get_the_same_roles() {
 fn every_role_has_members_and_means_what_they_are() {
     let planted = Planted::default().generate(Seed::new(0)).unwrap().0;
     for graph in [karate(), planted] {
-        let roles = Roles::new(&graph, Some(6), Seed::new(0)).unwrap();
+        let roles = Roles::new(&graph, 6.into(), Seed::new(0)).unwrap();
         for (role, meaning) in roles.meanings.iter().enumerate() {
             let degrees = graph
                 .nodes()
@@ -126,15 +128,18 @@ fn netmf_matches_the_dense_definition() {
     let (squares, axes) = dense::eigen(&matrix.dot(&matrix.t()));
     let naive = axes.slice(ndarray::s![.., ..4]).to_owned()
         * squares.slice(ndarray::s![..4]).mapv(|square| square.powf(0.25));
-    let ours =
-        NetMf { dim: 4, window: 3, ..NetMf::default() }.embed(&graph, Seed::new(0)).unwrap().mapv(f64::from);
+    let ours = NetMf { dim: 4, window: 3.into(), ..NetMf::default() }
+        .embed(&graph, Seed::new(0))
+        .unwrap()
+        .mapv(f64::from);
     assert!((ours.dot(&ours.t()) - naive.dot(&naive.t())).iter().all(|error| error.abs() < 0.01));
 }
 
 #[test]
 fn netmf_on_groups_of_nodes_keeps_communities_together() {
     let (graph, labels) = Planted::default().generate(Seed::new(0)).unwrap();
-    let vectors = NetMf { dim: 10, columns: 50, ..NetMf::default() }.embed(&graph, Seed::new(0)).unwrap();
+    let vectors =
+        NetMf { dim: 10, columns: 50.into(), ..NetMf::default() }.embed(&graph, Seed::new(0)).unwrap();
     let embedding = tne_embedding::Embedding::new(graph.names().clone(), vectors).unwrap();
     let same = graph.nodes().filter(|&node| {
         labels.pairs()[node as usize].1 == labels.pairs()[embedding.nearest(node, 1)[0].0 as usize].1

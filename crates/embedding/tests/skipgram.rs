@@ -39,7 +39,8 @@ fn both_trainers_reach_the_shifted_pointwise_mutual_information() {
                 pairs[(walk[i] as usize, walk[j] as usize)] += weight * f32::from(i != j);
             }
         }
-        let noise: Vec<f32> = corpus.counts().iter().map(|&count| (count as f32).powf(0.75)).collect();
+        let noise: Vec<f32> =
+            corpus.counts().unwrap().iter().map(|&count| (count as f32).powf(0.75)).collect();
         for trainer in [Trainer::Plain, Trainer::Batched] {
             let model =
                 SkipGram { dim: 19, window, subsample: 0.0, negative: 2, trainer, ..SkipGram::default() }
@@ -84,7 +85,7 @@ fn training_is_stable_on_degenerate_graphs() {
             let (corpus, params) =
                 (corpus(&graph, walks, 10), SkipGram { dim: 16, subsample, ..SkipGram::default() });
             let nodes = params.train(&corpus, Seed::new(0)).unwrap();
-            let topics = Lda { k: 2, sweeps: 5, ..Lda::default() }.fit(&corpus, Seed::new(0)).unwrap();
+            let topics = Lda { k: 2, sweeps: 5.into(), ..Lda::default() }.fit(&corpus, Seed::new(0)).unwrap();
             let topics =
                 params.train_topics(&corpus, &topics, Some(nodes.contexts.clone()), Seed::new(0)).unwrap();
             for matrix in [nodes.inputs, nodes.contexts, topics.inputs, topics.contexts] {

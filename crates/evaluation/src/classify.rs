@@ -4,19 +4,20 @@ use linfa::traits::Predict;
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
+use tne_context::{Error, Progress, Result};
 use tne_graph::JoinedLabels;
-use tne_numeric::{Error, Result, Seed, check};
+use tne_numeric::{Seed, check};
 
 use crate::logistic::OneVsRest;
-use crate::select_rows;
+use crate::{Measure, Metric, select_rows};
 
 /// The largest table of labelled nodes by labels.
 const MAX_CELLS: usize = 1 << 30;
 
 /// How scores become predicted labels.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Protocol {
     /// A node with m true labels gets its m best. This is the paper's, and it tells the classifier m.
     TopK,
@@ -25,7 +26,7 @@ pub enum Protocol {
 }
 
 /// The parameters of node classification.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Classify {
     /// The share of the labelled nodes that the classifier learns from.
     pub train_ratio: f64,
@@ -36,7 +37,6 @@ pub struct Classify {
     /// Score on a third of the training nodes, held back, and leave the test nodes unseen.
     pub validation: bool,
     /// The classifier.
-    #[serde(flatten)]
     pub classifier: OneVsRest,
 }
 
@@ -62,9 +62,10 @@ pub struct F1 {
 }
 
 impl F1 {
-    /// The scores by their names in [`crate::METRICS`].
-    pub fn measures(&self) -> [(&'static str, f64); 2] {
-        [("micro_f1", self.micro), ("macro_f1", self.macro_average)]
+    /// The scores as those of a `repeat`.
+    pub fn measures(&self, repeat: usize) -> [Measure; 2] {
+        [(Metric::MicroF1, self.micro), (Metric::MacroF1, self.macro_average)]
+            .map(|(metric, value)| Measure { metric, repeat, value })
     }
 }
 
@@ -79,6 +80,7 @@ impl Classify {
     /// The scores of each repeat. The splits depend on the seed and the labelled nodes alone.
     pub fn score(&self, vectors: ArrayView2<f32>, labels: &JoinedLabels, seed: Seed) -> Result<Vec<F1>> {
         self.check()?;
+        let progress = Progress::start("classifying", self.repeats);
         let repeat = |repeat: usize| {
             let (train, test) = self.split(labels.nodes.len(), seed, repeat)?;
             let rows: Vec<u32> = test.iter().map(|&i| labels.nodes[i]).collect();
@@ -89,6 +91,7 @@ impl Classify {
                 .into_iter()
                 .zip(truth)
                 .map(|(odds, truth)| (self.protocol.decide(odds, truth.len()), truth));
+            progress.advance(1)?;
             Ok(f1(decisions, labels.classes.len()))
         };
         // Each repeat copies the vectors, so large embeddings take their turns.
@@ -97,6 +100,17 @@ impl Classify {
             .step_by(together)
             .map(|first| (first..self.repeats.min(first + together)).into_par_iter());
         Ok(waves.map(|wave| wave.map(repeat).collect()).collect::<Result<Vec<Vec<F1>>>>()?.concat())
+    }
+
+    /// The same scores, one to an item.
+    pub fn measures(
+        &self,
+        vectors: ArrayView2<f32>,
+        labels: &JoinedLabels,
+        seed: Seed,
+    ) -> Result<Vec<Measure>> {
+        let scores = self.score(vectors, labels, seed)?;
+        Ok(scores.iter().enumerate().flat_map(|(repeat, f1)| f1.measures(repeat)).collect())
     }
 
     /// The positions among `count` labelled nodes to train on and to score.
@@ -109,7 +123,7 @@ impl Classify {
             test = train.split_off(train.len() * 2 / 3);
         }
         if train.is_empty() || test.is_empty() {
-            return Err(Error::Unsuitable(format!(
+            return Err(Error::unsuitable(format!(
                 "{count} labelled nodes are too few for a train_ratio of {}",
                 self.train_ratio
             )));
@@ -129,7 +143,7 @@ pub fn label_odds(
 ) -> Result<Array2<f32>> {
     let (nodes, classes) = (train.len() + rows.len(), labels.classes.len());
     if nodes * classes > MAX_CELLS {
-        return Err(Error::Unsuitable(format!(
+        return Err(Error::unsuitable(format!(
             "{nodes} nodes by {classes} labels are more than the limit of {MAX_CELLS} cells"
         )));
     }

@@ -9,42 +9,44 @@ use ndarray::{Array1, ArrayView2};
 use rand::RngCore;
 use rand_chacha_linfa::ChaCha8Rng;
 use rand_chacha_linfa::rand_core::SeedableRng;
-use serde::{Deserialize, Serialize};
+use tne_context::{Error, Result};
 use tne_graph::JoinedLabels;
-use tne_numeric::{Error, Result, Seed, check};
+use tne_numeric::{Auto, Seed, check};
+
+use crate::{Measure, Metric};
 
 /// The parameters of k-means.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Cluster {
-    /// The number of clusters. With 0, as many as there are labels.
-    pub clusters: usize,
+    /// The number of clusters. Automatically, as many as there are labels.
+    pub clusters: Auto<usize>,
     /// Starts from different k-means++ centres, of which the tightest result is kept.
     pub restarts: usize,
 }
 
 impl Default for Cluster {
     fn default() -> Self {
-        Self { clusters: 0, restarts: 10 }
+        Self { clusters: Auto::Automatic, restarts: 10 }
     }
 }
 
 impl Cluster {
     /// Checks the parameters.
     pub fn check(&self) -> Result<()> {
-        check::within("clusters", self.clusters, 0..=100_000)?;
+        self.clusters.check("clusters", 1..=100_000)?;
         check::within("restarts", self.restarts, 1..=1000)
     }
 
     /// The cluster of each row. `classes` is the number of labels.
     pub fn partition(&self, vectors: ArrayView2<f32>, classes: usize, seed: Seed) -> Result<Vec<u32>> {
         self.check()?;
-        let count = if self.clusters == 0 { classes } else { self.clusters };
+        let count = self.clusters.or(classes);
         check::within("clusters", count, 1..=vectors.nrows())?;
         let generator = ChaCha8Rng::seed_from_u64(seed.derive("k-means").stream(0).next_u64());
         let model =
             KMeans::params_with_rng(count, generator).n_runs(self.restarts).fit(&DatasetBase::from(vectors));
         let clusters: Array1<usize> =
-            model.map_err(|error| Error::Unsuitable(format!("k-means: {error}")))?.predict(&vectors);
+            model.map_err(|error| Error::unsuitable(format!("k-means: {error}")))?.predict(&vectors);
         Ok(clusters.iter().map(|&cluster| cluster as u32).collect())
     }
 }
@@ -59,9 +61,9 @@ pub struct Agreement {
 }
 
 impl Agreement {
-    /// The scores by their names in [`crate::METRICS`].
-    pub fn measures(&self) -> [(&'static str, f64); 2] {
-        [("nmi", self.nmi), ("ari", self.ari)]
+    /// The two scores.
+    pub fn measures(&self) -> [Measure; 2] {
+        [Measure::single(Metric::Nmi, self.nmi), Measure::single(Metric::Ari, self.ari)]
     }
 
     /// Of `partition` with the labels, over the nodes that have exactly one.
@@ -69,7 +71,7 @@ impl Agreement {
         let single = labels.nodes.iter().zip(labels.sets.iter()).filter(|(_, set)| set.len() == 1);
         let pairs: Vec<_> = single.map(|(&node, set)| (partition[node as usize], set[0])).collect();
         if pairs.len() < 2 {
-            return Err(Error::Unsuitable("scoring clusters needs nodes with exactly one label".into()));
+            return Err(Error::unsuitable("scoring clusters needs nodes with exactly one label"));
         }
         Ok(Self::of(&pairs))
     }

@@ -4,19 +4,12 @@ pub mod classify;
 pub mod cluster;
 pub mod links;
 pub mod logistic;
+mod metric;
 pub mod stats;
 
 use ndarray::{Array2, ArrayView2};
 
-/// Every metric's name, and its spelling for people. Each must be finite, and better when higher.
-pub const METRICS: [(&str, &str); 6] = [
-    ("micro_f1", "micro-F1"),
-    ("macro_f1", "macro-F1"),
-    ("auc", "AUC"),
-    ("nmi", "NMI"),
-    ("ari", "ARI"),
-    ("modularity", "modularity"),
-];
+pub use metric::{Measure, Metric};
 
 /// A hash of this crate's source.
 pub const SOURCE_HASH: &str = tne_fingerprint::source_hash!("src");

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use tne_evaluation::links::{BASELINES, Split, auc};
+use tne_evaluation::links::{Heuristic, Split, auc};
 use tne_graph::Graph;
 use tne_graph::generate::Planted;
 use tne_numeric::Seed;
@@ -65,5 +65,8 @@ fn impossible_splits_say_how_much_there_is() {
 fn auc_and_the_heuristics_match_worked_examples() {
     assert_eq!(auc(&[3.0, 1.0], vec![1.0, 0.0, 2.0]), 4.5 / 6.0);
     let graph = Graph::numbered(5, [(0, 2), (1, 2), (0, 3), (1, 3), (3, 4), (1, 4)]);
-    assert_eq!(BASELINES.map(|(_, score)| score(&graph, (0, 1))), [6.0, 1.0 / 2.0 + 1.0 / 3.0]);
+    assert_eq!(
+        [Heuristic::DegreeProduct, Heuristic::ResourceAllocation].map(|own| own.score(&graph, (0, 1))),
+        [6.0, 1.0 / 2.0 + 1.0 / 3.0]
+    );
 }

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use tne_context::note;
+use tne_io::{output, version};
 use tne_pipeline::Settings;
-use tne_pipeline::files::{FORMAT_VERSION, check_version, write_atomically};
 
 use crate::{Scores, Spec};
 
@@ -86,6 +87,8 @@ pub struct Folder {
     path: PathBuf,
     /// Its manifest.
     pub manifest: Manifest,
+    /// Where earlier results went, to make room for this run's.
+    pub moved_to: Option<PathBuf>,
     /// What this process has written.
     fresh: BTreeSet<String>,
 }
@@ -101,13 +104,13 @@ impl Folder {
     pub fn open(path: &Path) -> Result<Self> {
         let read = || -> Result<Manifest> {
             let document: serde_json::Value = serde_json::from_slice(&fs::read(path.join(Self::MANIFEST))?)?;
-            check_version(document["format"].as_u64().unwrap_or(0) as u32)?;
+            version::check(document["format"].as_u64().unwrap_or(0) as u32).map_err(anyhow::Error::msg)?;
             Ok(serde_json::from_value(document)?)
         };
         let manifest = read().with_context(|| {
             format!("{} is not the folder of a run: can't read its {}", path.display(), Self::MANIFEST)
         })?;
-        Ok(Self { path: path.into(), manifest, fresh: BTreeSet::new() })
+        Ok(Self { path: path.into(), manifest, moved_to: None, fresh: BTreeSet::new() })
     }
 
     /// The run at `path`, or else the runs in the folders just inside it.
@@ -121,9 +124,9 @@ impl Folder {
     }
 
     /// Takes `path` for the results of `plan`. Another spec's results, or other files in the way,
-    /// are an error. Those of an earlier version of this spec move to a folder, which is returned.
-    pub fn create(path: &Path, plan: &crate::Plan) -> Result<(Self, Option<PathBuf>)> {
-        let (spec, mut moved) = (&plan.spec, None);
+    /// are an error. Those of an earlier version of this spec move to a folder under `earlier`.
+    pub fn create(path: &Path, plan: &crate::Plan) -> Result<Self> {
+        let spec = &plan.spec;
         let mut folder =
             Self::open(path).or_else(|error| match OUTPUTS.iter().find(|name| path.join(name).exists()) {
                 Some(&Self::MANIFEST) => Err(error),
@@ -134,6 +137,7 @@ impl Folder {
                 None => Ok(Self {
                     path: path.into(),
                     manifest: Manifest { name: spec.name.clone(), ..Manifest::default() },
+                    moved_to: None,
                     fresh: BTreeSet::new(),
                 }),
             })?;
@@ -143,17 +147,17 @@ impl Folder {
             "{} holds the results of the spec `{other}`; choose another --out",
             path.display()
         );
-        let data = plan.datasets.iter().map(|data| (data.graph_hash(), data.labels_hash())).collect_vec();
+        let data = plan.datasets.iter().map(|data| (&data.graph_hash, &data.labels_hash)).collect_vec();
         let cells = plan.trials.iter().map(|trial| (trial.cell.identity(), trial.seed)).collect_vec();
         let experiment = tne_datasets::sha256(serde_json::to_vec(&(
             data,
             cells,
             plan.settings(),
-            plan.methods.iter().map(|recipe| recipe.base.files()).collect_vec(),
-            spec.tasks().collect_vec(),
+            plan.files.iter().map(|file| &file.sha256).collect_vec(),
+            spec.tasks().map(|(_, settings)| settings).collect_vec(),
         ))?);
         if folder.manifest.experiment != experiment && path.join(Self::SCORES).exists() {
-            moved = Some(folder.set_aside()?);
+            folder.moved_to = Some(folder.set_aside()?);
         }
         let host = [
             ("name", gethostname::gethostname().to_string_lossy().into_owned()),
@@ -161,16 +165,17 @@ impl Folder {
             ("threads", rayon::current_num_threads().to_string()),
         ];
         folder.manifest = Manifest {
-            format: FORMAT_VERSION,
+            format: version::FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
-            code: tne_pipeline::code_hash(),
+            code: crate::stages::code_hash(),
             experiment,
             host: host.into_iter().map(|(key, value)| (key.into(), value)).collect(),
             finished: false,
             ..folder.manifest
         };
         folder.write(vec![(Self::SPEC.into(), toml::to_string(spec)?.into())])?;
-        Ok((folder, moved))
+        note(format!("{}: results go to {}", spec.name, path.display()));
+        Ok(folder)
     }
 
     /// The files in the manifest, but for any that an edited one would place above the folder.
@@ -219,9 +224,10 @@ impl Folder {
             self.manifest.files.insert(name.clone());
             self.fresh.insert(name.clone());
         }
-        write_atomically(&self.path.join(Self::MANIFEST), |file| {
+        output::replace(&self.path.join(Self::MANIFEST), |file| {
             Ok(serde_json::to_writer_pretty(file, &self.manifest)?)
-        })
+        })?;
+        Ok(())
     }
 
     /// A path to write, with a number after `stem` if this process has used it.
@@ -238,8 +244,9 @@ impl Folder {
     pub fn write(&mut self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
         self.claim(files.iter().map(|(name, _)| name))?;
         files.iter().try_for_each(|(name, bytes)| {
-            write_atomically(&self.path.join(name), |file| Ok(file.write_all(bytes)?))
-        })
+            output::replace(&self.path.join(name), |file| file.write_all(bytes))
+        })?;
+        Ok(())
     }
 
     /// Ends a run. An earlier one's pictures and tables go, since the spec may no longer ask for them.

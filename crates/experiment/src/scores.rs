@@ -1,14 +1,16 @@
 //! The tidy table of scores, one measurement a row, and its Parquet file.
 
+use std::io::Cursor;
 use std::ops::Deref;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
-use polars::prelude::{AnyValue, Column, DataFrame};
-use tne_pipeline::Settings;
-use tne_pipeline::files::parquet;
-use tne_pipeline::settings::{number, text};
+use polars::prelude::*;
+use tne_io::version;
+use tne_pipeline::settings::{Choice, Setting, text};
+use tne_pipeline::task::{Heuristic, TaskKind};
+use tne_pipeline::{Metric, Settings};
 use toml::Value;
 
 /// The columns that every table has and that say what was measured.
@@ -30,17 +32,32 @@ impl Deref for Cell {
 
 impl Cell {
     /// The fixed columns and the `swept` ones, out of all the `settings` of a run.
-    pub(crate) fn new(dataset: &str, task: &str, settings: &Settings, swept: &[String]) -> Self {
-        let mut all = toml::toml! { dataset = dataset task = task };
+    pub(crate) fn new(dataset: &str, task: TaskKind, settings: &Settings, swept: &[String]) -> Self {
+        let mut all = toml::toml! { dataset = dataset task = (task.name()) };
         all.extend(settings.clone());
         let names = FIXED.into_iter().chain(swept.iter().map(String::as_str));
         Self(Arc::new(names.filter_map(|name| all.remove_entry(name)).collect()))
     }
 
-    pub(crate) fn with_metric(&self, metric: &str) -> Self {
+    pub(crate) fn with_metric(&self, metric: Metric) -> Self {
         let mut cell = Settings::clone(self);
-        cell.insert("metric".into(), metric.into());
+        cell.insert("metric".into(), metric.to_string().into());
         Self(Arc::new(cell))
+    }
+
+    /// Its task.
+    pub fn task(&self) -> Option<TaskKind> {
+        Setting::parse(self.get("task")?).ok()
+    }
+
+    /// Its metric.
+    pub fn metric(&self) -> Option<Metric> {
+        self.get("metric")?.as_str()?.parse().ok()
+    }
+
+    /// The link heuristic that it scores, if it is not about an embedding.
+    pub fn heuristic(&self) -> Option<Heuristic> {
+        Setting::parse(self.get("operator")?).ok()
     }
 
     /// The value of `column` as text, which is empty if it doesn't apply.
@@ -62,8 +79,8 @@ impl Cell {
                 (text(topics) != "none").then(|| format!("+ {}", text(topics)))
             }
             ("topics", topics) if text(topics) == "none" => Some("no topics".into()),
-            ("operator", operator)
-                if Some(operator) == self.get("method") && columns.iter().any(|other| other == "method") =>
+            ("operator", _)
+                if self.heuristic().is_some() && columns.iter().any(|other| other == "method") =>
             {
                 None
             }
@@ -93,73 +110,96 @@ pub struct Row {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Scores(pub Vec<Row>);
 
+fn to_any(value: Option<&Value>) -> AnyValue<'_> {
+    match value {
+        Some(Value::Integer(whole)) => AnyValue::Int64(*whole),
+        Some(Value::Float(number)) => AnyValue::Float64(*number),
+        Some(Value::Boolean(flag)) => AnyValue::Boolean(*flag),
+        Some(Value::String(text)) => AnyValue::String(text),
+        Some(list) => AnyValue::StringOwned(list.to_string().into()),
+        None => AnyValue::Null,
+    }
+}
+
+fn from_any(value: AnyValue) -> Option<Value> {
+    match value {
+        AnyValue::Boolean(flag) => Some(flag.into()),
+        AnyValue::Float64(number) => Some(number.into()),
+        other => other.get_str().map(Value::from).or_else(|| other.extract::<i64>().map(Value::from)),
+    }
+}
+
 impl Scores {
-    /// The bytes of `scores.parquet`.
-    pub(crate) fn to_parquet(&self) -> Result<Vec<u8>> {
+    /// The table, with a column for each fixed or swept setting. What doesn't apply is null.
+    pub fn to_frame(&self) -> Result<DataFrame> {
         let rows = || self.0.iter();
-        let setting = |name: &str| {
-            let values = || rows().map(|row| row.cell.get(name));
-            match values().flatten().next() {
-                Some(Value::Integer(_)) => {
-                    Column::new(name.into(), values().map(|value| value?.as_integer()).collect_vec())
-                }
-                Some(Value::Boolean(_)) => {
-                    Column::new(name.into(), values().map(|value| value?.as_bool()).collect_vec())
-                }
-                first if first.is_some_and(Value::is_float) || name == "train_ratio" => {
-                    Column::new(name.into(), values().map(|value| number(value?)).collect_vec())
-                }
-                _ => Column::new(name.into(), values().map(|value| value?.as_str()).collect_vec()),
+        let setting = |name: &str| -> PolarsResult<Column> {
+            let values = rows().map(|row| to_any(row.cell.get(name))).collect_vec();
+            let column = Series::from_any_values(name.into(), &values, false)?.into_column();
+            match (column.dtype(), name) {
+                (DataType::Null, "train_ratio") => column.cast(&DataType::Float64),
+                (DataType::Null, _) => column.cast(&DataType::String),
+                _ => Ok(column),
             }
         };
-        let mut columns = FIXED.map(setting).to_vec();
+        let mut columns: Vec<Column> = FIXED.into_iter().map(setting).try_collect()?;
         columns.push(Column::new("seed".into(), rows().map(|row| i64::from(row.seed)).collect_vec()));
         columns.push(Column::new("repeat".into(), rows().map(|row| i64::from(row.repeat)).collect_vec()));
         columns.push(Column::new("value".into(), rows().map(|row| row.value).collect_vec()));
-        let swept =
-            rows().flat_map(|row| row.cell.keys()).map(String::as_str).filter(|name| !FIXED.contains(name));
-        columns.extend(swept.unique().map(setting));
+        for swept in
+            rows().flat_map(|row| row.cell.keys()).unique().filter(|name| !FIXED.contains(&name.as_str()))
+        {
+            columns.push(setting(swept)?);
+        }
         if rows().any(|row| row.selected.is_some()) {
             columns.push(Column::new(
                 "selected".into(),
                 rows().map(|row| row.selected.as_deref()).collect_vec(),
             ));
         }
+        Ok(DataFrame::new(self.0.len(), columns)?)
+    }
+
+    /// The bytes of `scores.parquet`.
+    pub(crate) fn to_parquet(&self) -> Result<Vec<u8>> {
+        let table = self.to_frame()?;
+        let stamp =
+            KeyValueMetadata::from_static(vec![(version::PARQUET_KEY.into(), version::FORMAT.to_string())]);
+        let mut bytes = Vec::new();
         // One batch is one row group, however many threads polars has.
-        let (table, mut bytes) = (DataFrame::new(self.0.len(), columns)?, Vec::new());
-        let mut writer = parquet::writer(&mut bytes).batched(table.schema())?;
+        let mut writer =
+            ParquetWriter::new(&mut bytes).with_key_value_metadata(Some(stamp)).batched(table.schema())?;
         writer.write_batch(&table)?;
         writer.finish()?;
         drop(writer);
         Ok(bytes)
     }
 
-    /// Reads the bytes of `scores.parquet`.
+    /// Reads the bytes of `scores.parquet`, whose format its folder's manifest vouches for.
     pub(crate) fn from_parquet(bytes: &[u8]) -> Result<Self> {
-        let table = parquet::read(bytes)?;
-        let value = |column: &Column, row: usize| match column.get(row).ok()? {
-            AnyValue::Boolean(flag) => Some(Value::from(flag)),
-            AnyValue::Float64(number) => Some(number.into()),
-            other => other.get_str().map(Value::from).or_else(|| other.extract::<i64>().map(Value::from)),
-        };
+        // polars panics on some damaged files.
+        let read = std::panic::catch_unwind(|| ParquetReader::new(Cursor::new(bytes)).finish());
+        let table = read.ok().context("the table is damaged")??;
         let settings =
-            table.columns().iter().filter(|column| !OF_ROW.contains(&column.name().as_str())).collect_vec();
-        let row = |row: usize| {
-            let field = |name: &str| value(table.column(name).ok()?, row);
+            table.get_column_names_owned().into_iter().filter(|name| !OF_ROW.contains(&name.as_str()));
+        let mut rows = vec![None; table.height()];
+        for (_, members) in table.group_by(settings.clone())?.get_groups().as_ref().clone().into_idx().iter()
+        {
+            let field = |name: &str, row: IdxSize| from_any(table.column(name).ok()?.get(row as usize).ok()?);
             let cell =
-                settings.iter().filter_map(|column| Some((column.name().to_string(), value(column, row)?)));
-            Some(Row {
-                cell: Cell(Arc::new(cell.collect())),
-                seed: field("seed")?.as_integer()? as u32,
-                repeat: field("repeat")?.as_integer()? as u32,
-                value: field("value")?.as_float().filter(|value| value.is_finite())?,
-                selected: field("selected").as_ref().map(text),
-            })
-        };
-        (0..table.height())
-            .map(row)
-            .collect::<Option<_>>()
-            .map(Self)
-            .context("a row lacks its seed, repeat or value")
+                settings.clone().filter_map(|name| Some((name.to_string(), field(&name, members[0])?)));
+            let cell = Cell(Arc::new(cell.collect()));
+            let row = |row: IdxSize| {
+                Some(Row {
+                    cell: cell.clone(),
+                    seed: field("seed", row)?.as_integer()? as u32,
+                    repeat: field("repeat", row)?.as_integer()? as u32,
+                    value: field("value", row)?.as_float().filter(|value| value.is_finite())?,
+                    selected: field("selected", row).as_ref().map(text),
+                })
+            };
+            members.iter().for_each(|&member| rows[member as usize] = row(member));
+        }
+        rows.into_iter().collect::<Option<_>>().map(Self).context("a row lacks its seed, repeat or value")
     }
 }

@@ -7,9 +7,11 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use tne_pipeline::stages::Job;
+use tne_context::note;
+use tne_io::folders;
 
-use crate::Folder;
+use crate::stages::{Job, in_order};
+use crate::{Failed, Folder, Plan, Store};
 
 /// Under Slurm's default limit on an array. Past it, a task takes several stages.
 const MAX_TASKS: usize = 1000;
@@ -30,8 +32,34 @@ pub struct Resources {
     pub cpus: Option<usize>,
 }
 
-/// Submits `jobs`, which come inputs first, and returns the id and number of tasks of each Slurm job.
-pub fn submit(jobs: &[Job], folder: &mut Folder, resources: &Resources) -> Result<Vec<(String, usize)>> {
+impl Resources {
+    /// These, with whatever they leave open taken from `others`.
+    pub fn or(&self, others: Self) -> Self {
+        let Self { partition, time, memory, cpus } = self.clone();
+        Self {
+            partition: partition.or(others.partition),
+            time: time.or(others.time),
+            memory: memory.or(others.memory),
+            cpus: cpus.or(others.cpus),
+        }
+    }
+}
+
+/// Submits the stages of `plan` that `store` lacks, and returns the id and number of tasks of each
+/// Slurm job. `resources` override the spec's.
+pub fn submit(
+    plan: &Plan,
+    store: &Store,
+    folder: &mut Folder,
+    resources: &Resources,
+) -> Result<Vec<(String, usize)>> {
+    let jobs = in_order(plan.goals(), &|job| store.contains(job.key()));
+    note(format!("{} stages to compute", jobs.len()));
+    let resources = resources.or(plan.spec.slurm.clone().unwrap_or_default());
+    Ok(submit_jobs(&jobs, folder, &resources).map_err(|error| Failed(format!("{error:#}")))?)
+}
+
+fn submit_jobs(jobs: &[Job], folder: &mut Folder, resources: &Resources) -> Result<Vec<(String, usize)>> {
     let mut submitted: Vec<(String, usize)> = Vec::new();
     for level in levels(jobs) {
         let per_task = level.len().div_ceil(MAX_TASKS);
@@ -71,8 +99,8 @@ fn script(prelude: &str, arguments: &str) -> Result<String> {
     let quote = |path: &Path| -> Result<String> {
         Ok(shlex::try_quote(&std::path::absolute(path)?.to_string_lossy())?.into())
     };
-    let mut script = format!("#!/bin/sh\nexport TNE_CACHE_DIR={}\n", quote(&tne_pipeline::cache::folder()?)?);
-    if let Some(data) = std::env::var_os("TNE_DATA_DIR").filter(|data| !data.is_empty()) {
+    let mut script = format!("#!/bin/sh\nexport TNE_CACHE_DIR={}\n", quote(&folders::cache()?)?);
+    if let Some(data) = folders::data() {
         script += &format!("export TNE_DATA_DIR={}\n", quote(data.as_ref())?);
     }
     Ok(format!(

@@ -95,7 +95,7 @@ impl Group {
 
     /// Whether this is a link heuristic, which has no embedding.
     pub fn is_heuristic(&self) -> bool {
-        self.cell.get("operator") == self.cell.get("method")
+        self.cell.heuristic().is_some()
     }
 }
 

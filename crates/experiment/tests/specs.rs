@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use tne_experiment::schedule::{self, Limits};
-use tne_experiment::{Folder, Plan, Scores, Spec, Summary};
-use tne_pipeline::Store;
-use tne_pipeline::settings::assignment;
-use tne_pipeline::stages::in_order;
+use tne_experiment::stages::in_order;
+use tne_experiment::{Batch, Plan, Scores, Spec, Store, Summary};
+use tne_pipeline::recipe::catalogue::{self, Owner};
+use tne_pipeline::settings::{Choice, Field, Form, assignment};
+use tne_pipeline::task::TaskKind;
+use tne_pipeline::{Context, Task};
+use toml::Value;
 
 fn plan(text: &str, overrides: &[&str]) -> Result<Plan> {
     let folder = tempfile::tempdir()?;
@@ -27,18 +29,10 @@ fn keys(plan: &Plan, kind: &str) -> Vec<String> {
         .collect()
 }
 
-fn run(plan: &Plan) -> Scores {
-    let (store, out) = (Store::in_memory(), tempfile::tempdir().unwrap());
-    let outcomes = schedule::run(
-        &in_order(plan.goals(), &|_| false),
-        &store,
-        Limits { threads: 2, memory: u64::MAX },
-        &|_, _| (),
-    );
-    let (mut folder, _) = Folder::create(out.path(), plan).unwrap();
-    let scores = tne_experiment::save(plan, &store, &outcomes, &mut folder).unwrap();
-    assert_eq!(folder.scores().unwrap(), scores);
-    scores
+fn run(plan: Plan) -> Scores {
+    let out = tempfile::tempdir().unwrap();
+    let batch = Batch { plans: vec![(plan, out.path().into())] };
+    batch.run(&Store::default(), &Context::default(), &|_, _| ()).unwrap()[0].scores().unwrap()
 }
 
 #[test]
@@ -75,6 +69,89 @@ fn a_key_depends_on_what_matters_and_on_nothing_else() {
     );
 }
 
+/// Another valid value of a setting.
+fn changed(field: &Field) -> Value {
+    match &field.value {
+        Value::Integer(whole) => (whole + 1).into(),
+        Value::Float(0.0) => 0.25.into(),
+        Value::Float(number) => (number * 0.75).into(),
+        Value::Boolean(flag) => (!flag).into(),
+        value => field
+            .choices
+            .iter()
+            .find(|&&other| Some(other) != value.as_str())
+            .map_or(2.into(), |&other| other.into()),
+    }
+}
+
+#[test]
+fn every_setting_changes_the_key_of_a_score() {
+    let key = |spec: &str| keys(&plan(spec, &[]).unwrap(), "score").remove(0);
+    let mut checked = 0;
+    for (owner, fields) in catalogue::fields() {
+        let context = match owner {
+            Owner::Method("walk-file" | "file" | "command") => continue,
+            Owner::Method(name) => format!("method = '{name}'"),
+            Owner::TopicModel(name) => format!("topics = '{name}'"),
+            Owner::Topics => "topics = 'lda'\ntopic_context = 'fresh'".into(),
+            Owner::Finish => "method = 'rolx'\npropagate = 5\nrow_length = 5".into(),
+        };
+        for field in fields.iter().filter(|field| field.applies || *owner == Owner::Finish) {
+            let others =
+                context.lines().filter(|line| !line.starts_with(&format!("{} ", field.name))).join("\n");
+            let with = |value: &Value| key(&karate(&format!("{others}\n{} = {value}", field.name)));
+            assert_ne!(with(&field.value), with(&changed(field)), "{} of {owner:?}", field.name);
+            checked += 1;
+        }
+    }
+    for kind in [TaskKind::Classify, TaskKind::Links, TaskKind::Cluster] {
+        for field in Form::fields(&mut Task::new(kind)) {
+            let spec = format!(
+                "datasets = ['karate']\n[[methods]]\ntopics = 'lda'\n[{}]\n{}",
+                kind.name(),
+                field.name
+            );
+            let with = |value: &Value| key(&format!("{spec} = {value}"));
+            assert_ne!(with(&field.value), with(&changed(&field)), "{}", field.name);
+            checked += 1;
+        }
+    }
+    assert!(checked >= 100, "{checked}");
+}
+
+#[test]
+fn a_key_follows_the_content_of_files_and_not_their_spelling() {
+    let folder = tempfile::tempdir().unwrap();
+    let key = |graph: &str, vectors: &str| {
+        let [graph, vectors] = [("g", graph), ("e", vectors)].map(|(name, content)| {
+            std::fs::write(folder.path().join(name), content).unwrap();
+            folder.path().join(name)
+        });
+        let data = format!("datasets = [{{ graph = {graph:?}, labels = {graph:?} }}]");
+        keys(
+            &plan(&format!("{data}\n[classify]\n[[methods]]\nembedding = {vectors:?}"), &[]).unwrap(),
+            "node vectors",
+        )
+    };
+    let first = key("1 2\n2 3\n", "1,0\n2,1\n3,1\n");
+    assert_eq!(first, key("3,2\r\n2,1\r\n", "1,0\n2,1\n3,1\n"));
+    assert_ne!(first, key("1 2\n1 3\n", "1,0\n2,1\n3,1\n"));
+    assert_ne!(first, key("1 2\n2 3\n", "1,0\n2,1\n3,2\n"));
+}
+
+#[test]
+fn a_method_named_like_an_operator_is_no_heuristic() {
+    let plan = plan(
+        "datasets = ['karate']\n[links]\ntest_ratio = 0.2\n[[methods]]\nname = 'combined'\ndim = 4",
+        &[],
+    )
+    .unwrap();
+    let spec = plan.spec.clone();
+    let summary = Summary::new(&run(plan), &spec);
+    let own = summary.groups.iter().filter(|group| group.cell.text("method") == "combined").collect_vec();
+    assert!(own.len() == 5 && own.iter().all(|group| !group.is_heuristic()));
+}
+
 #[test]
 fn mistakes_are_reported_with_their_line_and_the_nearest_name() {
     for (text, expected) in [
@@ -95,7 +172,7 @@ fn mistakes_are_reported_with_their_line_and_the_nearest_name() {
         ),
         (karate("[baseline]\nmethod = 'deepwak'"), "did you mean `deepwalk`?"),
         (karate("dim = [2, 3]\nselect = ['dim']").replace("repeats = 4", "validation = true"), "test part"),
-        (karate("dim = 'big'"), "line 5: `dim`: invalid type"),
+        (karate("dim = 'big'"), "line 5: `dim`: expected a whole number"),
         (karate("embedding = 'absent.emb'"), "line 5: can't read"),
         (
             karate("dim = { from = 1, to = 4000, step = 1 }\nwindow = { from = 1, to = 1000, step = 1 }"),
@@ -125,8 +202,8 @@ fn mistakes_are_reported_with_their_line_and_the_nearest_name() {
 fn selection_reports_the_test_score_of_the_validation_winner() {
     let methods = "method = 'spectral'\ndim = [1, 8, 30]";
     let [test, validation] =
-        ["validation=false", "validation=true"].map(|set| run(&plan(&karate(methods), &[set]).unwrap()).0);
-    let selected = run(&plan(&karate(&format!("{methods}\nselect = ['dim']")), &[]).unwrap()).0;
+        ["validation=false", "validation=true"].map(|set| run(plan(&karate(methods), &[set]).unwrap()).0);
+    let selected = run(plan(&karate(&format!("{methods}\nselect = ['dim']")), &[]).unwrap()).0;
     assert_eq!(selected.len(), 8);
     for (index, row) in selected.iter().enumerate() {
         let winner = (0..3)
@@ -146,11 +223,12 @@ fn equal_methods_are_rarely_called_different() {
     let text = karate("method = 'deepwalk'\ndim = 8\nwalks = 20\nsubsample = 0\nlength = [10, 11]");
     let seeds = format!("seeds={}", (0..300).join(","));
     let plan = plan(&text, &[&seeds]).unwrap();
-    let scores = run(&plan);
+    let spec = plan.spec.clone();
+    let scores = run(plan);
     let differs = |trial: u32| {
         let summary = Summary::new(
             &Scores(scores.0.iter().filter(|row| row.seed / 3 == trial).cloned().collect()),
-            &plan.spec,
+            &spec,
         );
         let group = summary.groups.last().unwrap();
         group.minus(summary.baseline_of(group).unwrap()).unwrap().differs_from_zero()

@@ -4,14 +4,14 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use crate::names::is_plain_number;
-use crate::{Graph, Names};
+use crate::{Graph, Names, Weight};
 
 /// Numbers of up to this many digits are their own key, which spares most files any hashing.
 const KEY_DIGITS: usize = 8;
 /// Keys from here up are positions in the set of other names.
 const FIRST_TEXT_KEY: u32 = 10u32.pow(KEY_DIGITS as u32);
 
-/// Nodes and edges as a file lists them.
+/// Named nodes and edges, in any order and with repeats.
 #[derive(Debug, Default)]
 pub struct EdgeList {
     /// Bit `n` is set when the number `n` is a node.
@@ -33,20 +33,20 @@ pub struct Merges {
 
 impl EdgeList {
     /// Adds a node, which need not have an edge.
-    pub(crate) fn add_node(&mut self, name: &str) {
+    pub fn add_node(&mut self, name: &str) {
         self.key(name);
     }
 
-    /// Adds an edge. A weight must be finite and not negative; zero adds only the two nodes.
+    /// Adds an edge. A weight of zero adds only the two nodes.
     #[inline]
-    pub fn add_edge(&mut self, source: &str, target: &str, weight: Option<f32>) {
-        let edge = (self.key(source), self.key(target), weight.unwrap_or(1.0));
+    pub fn add_edge(&mut self, source: &str, target: &str, weight: Option<Weight>) {
+        let edge = (self.key(source), self.key(target), weight.map_or(1.0, Weight::get));
         self.weighted |= weight.is_some();
         if edge.2 > 0.0 { self.edges.push(edge) } else { self.dropped += 1 }
     }
 
     /// Whether `name` was added and is not a short number.
-    pub(crate) fn has_text(&self, name: &str) -> bool {
+    pub fn has_text(&self, name: &str) -> bool {
         self.texts.contains(&*Names::composed(name))
     }
 
@@ -67,7 +67,7 @@ impl EdgeList {
     }
 
     /// Adds everything in `other`.
-    pub(crate) fn append(&mut self, other: Self) {
+    pub fn append(&mut self, other: Self) {
         self.numbers.resize(self.numbers.len().max(other.numbers.len()), 0);
         self.numbers.iter_mut().zip(&other.numbers).for_each(|(ours, theirs)| *ours |= theirs);
         let keys: Vec<u32> = other.texts.iter().map(|name| self.key(name)).collect();

@@ -4,7 +4,8 @@
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use tne_numeric::{Alias, Error, Ragged, Result, Seed, check, unit};
+use tne_context::{Error, Result};
+use tne_numeric::{Alias, Ragged, Seed, check, unit};
 
 use crate::{Graph, Labels};
 
@@ -48,6 +49,11 @@ impl Planted {
         check::within("exponent", self.exponent, 2.0..=100.0)
     }
 
+    /// An estimate of the bytes that generating takes.
+    pub fn memory(&self) -> u64 {
+        250 * self.nodes as u64 + 40 * self.edges as u64
+    }
+
     /// The graph, in which every node has an edge, and each node's community as its label.
     pub fn generate(&self, seed: Seed) -> Result<(Graph, Labels)> {
         self.check()?;
@@ -75,6 +81,7 @@ impl Planted {
         };
         let mut edges: Vec<_> = (0..self.nodes).map(|node| draw(Some(node), &mut stream)).collect();
         for round in 0..MAX_ROUNDS {
+            tne_context::checkpoint()?;
             edges.par_sort();
             edges.dedup();
             let missing = self.edges - edges.len();
@@ -90,7 +97,8 @@ impl Planted {
                     .map(move |_| draw(None, &mut stream))
             }));
         }
-        let problem = "don't fit in communities this small; lower them or `communities`, or raise `mixing`";
-        Err(Error::Setting { name: "edges", problem: problem.into() })
+        let problem =
+            "`edges` don't fit in communities this small; lower them or `communities`, or raise `mixing`";
+        Err(Error::setting("edges", problem))
     }
 }

@@ -21,16 +21,6 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// An undirected, unweighted graph on the nodes `0..nodes`. Repeated edges collapse.
-    ///
-    /// # Panics
-    /// If an edge names a node outside that range.
-    pub fn numbered(nodes: usize, edges: impl IntoIterator<Item = (u32, u32)>) -> Self {
-        let mut edges = edges.into_iter().map(|(u, v)| (u, v, 1.0)).collect();
-        merge(&mut edges, false, false);
-        Self::from_sorted(Names::numbered(nodes), &edges, false)
-    }
-
     /// From distinct edges in ascending order, the lower end first when undirected.
     pub(crate) fn from_sorted(names: Names, edges: &[(u32, u32, f32)], directed: bool) -> Self {
         let reversed = edges.iter().filter(|&&(u, v, _)| !directed && u != v).map(|&(u, v, w)| (v, u, w));

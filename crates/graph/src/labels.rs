@@ -1,7 +1,8 @@
 //! Labels of nodes, kept by name until they meet a graph or an embedding.
 
 use serde::Serialize;
-use tne_numeric::{Error, Ragged, Result};
+use tne_context::{Error, Result};
+use tne_numeric::Ragged;
 
 use crate::Names;
 
@@ -52,7 +53,7 @@ impl Labels {
             }
         }
         if unmatched.len() > nodes.len() {
-            return Err(Error::Unsuitable(format!(
+            return Err(Error::unsuitable(format!(
                 "{} of {} labelled names match no node: labels have names like {:?}, nodes like {:?}",
                 unmatched.len(),
                 unmatched.len() + nodes.len(),
@@ -63,5 +64,12 @@ impl Labels {
         let classes = Names::new(lists.iter().copied().flatten().map(|pair| pair.1.clone()).collect());
         let sets = lists.iter().map(|pairs| pairs.iter().filter_map(|pair| classes.find(&pair.1))).collect();
         Ok(JoinedLabels { classes, nodes, sets, unmatched })
+    }
+}
+
+impl JoinedLabels {
+    /// The first label of a row, if it has any.
+    pub fn first_of(&self, node: u32) -> Option<&str> {
+        Some(&self.classes[self.sets[self.nodes.binary_search(&node).ok()?][0] as usize])
     }
 }

@@ -1,19 +1,24 @@
-//! Graphs with named nodes, their labels, and the files and generators they come from.
+//! Graphs with named nodes, and their labels.
+//!
+//! Build one from names with [`EdgeList`], from numbers with [`Graph::from_arrays`] or
+//! [`Graph::from_csr`], or at random with [`generate::Planted`].
 
+mod arrays;
 mod build;
 mod components;
 pub mod generate;
 mod graph;
 mod labels;
 mod names;
-pub mod read;
 mod triangles;
+mod weight;
 
 pub use build::{EdgeList, Merges};
 pub use components::{Components, UnionFind};
 pub use graph::Graph;
 pub use labels::{JoinedLabels, Labels};
-pub use names::Names;
+pub use names::{Names, is_plain_number};
+pub use weight::Weight;
 
 /// A hash of this crate's source.
 pub const SOURCE_HASH: &str = tne_fingerprint::source_hash!("src");

@@ -12,7 +12,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 pub struct Names(Arc<[String]>);
 
 /// Whether `name` is a whole number as a program would print it, so `7` but not `007`.
-pub(crate) fn is_plain_number(name: &str) -> bool {
+pub fn is_plain_number(name: &str) -> bool {
     !name.is_empty()
         && name.bytes().all(|b| b.is_ascii_digit())
         && (name.len() == 1 || !name.starts_with('0'))

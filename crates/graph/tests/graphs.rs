@@ -1,27 +1,8 @@
 //! Building, generating and measuring graphs.
 
-use rand::seq::SliceRandom;
 use tne_graph::Graph;
 use tne_graph::generate::Planted;
-use tne_graph::read::{self, Options, Source};
 use tne_numeric::Seed;
-
-#[test]
-fn neither_the_order_of_rows_nor_the_threads_change_a_graph() {
-    let (graph, _) =
-        Planted { nodes: 20_000, edges: 200_000, ..Planted::default() }.generate(Seed::new(1)).unwrap();
-    let name = |node: u32| if node.is_multiple_of(3) { format!("n{node}") } else { node.to_string() };
-    let mut lines: Vec<_> =
-        graph.edges().map(|(u, v, _)| format!("{} {} 0.{}1\n", name(u), name(v), u % 7)).collect();
-    let mut read = |threads: usize| {
-        lines.shuffle(&mut Seed::new(2).stream(threads));
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| read::parse(&Source::new("f", lines.concat()), &Options::default()).unwrap().graph)
-    };
-    let first = read(1);
-    assert_eq!((first.node_count(), first.edge_count()), (20_000, 200_000));
-    assert!(first == read(3));
-}
 
 #[test]
 fn a_planted_graph_has_the_asked_size_mixing_and_skew() {
@@ -43,4 +24,25 @@ fn components_and_triangles_match_a_drawing() {
     assert_eq!(graph.triangles(), [0, 0, 0, 0, 1, 1, 1]);
     assert_eq!((graph.edge_count(), graph.self_loops(), graph.isolated()), (6, 1, vec![3]));
     assert_eq!(graph.largest_component().names().join(" "), "1 4 5 6");
+}
+
+#[test]
+fn arrays_and_sparse_rows_give_one_graph_with_its_isolated_nodes() {
+    let listed = Graph::from_arrays(4, &[2, 0], &[1, 1], Some(&[0.5, 2.0]), false).unwrap();
+    let matrix =
+        Graph::from_csr(&[0, 1, 3, 4, 4], &[1, 0, 2, 1], Some(&[2.0, 2.0, 0.5, 0.5]), false).unwrap();
+    assert_eq!(listed, matrix);
+    assert_eq!(listed.edges().collect::<Vec<_>>(), [(0, 1, 2.0), (1, 2, 0.5)]);
+    assert_eq!(listed.isolated(), [3]);
+}
+
+#[test]
+fn bad_arrays_are_refused() {
+    for weight in [f32::NAN, f32::INFINITY, -1.0] {
+        let error = Graph::from_arrays(3, &[0, 1], &[1, 2], Some(&[1.0, weight]), false).unwrap_err();
+        assert!(error.to_string().starts_with("edge 1: the weight"), "{error}");
+    }
+    assert!(Graph::from_arrays(2, &[0], &[2], None, false).is_err());
+    assert!(Graph::from_arrays(2, &[0], &[], None, false).is_err());
+    assert!(Graph::from_csr(&[0, 2, 1], &[0], None, false).is_err());
 }

@@ -97,10 +97,20 @@ pub fn centre(mut matrix: ArrayViewMut2<f32>) {
 
 /// The centred rows of `a` on their first `dim` principal axes.
 pub fn principal_components(a: ArrayView2<f32>, dim: usize) -> Array2<f32> {
-    let mut centred = Rows::from_array(a);
-    centre(centred.view_mut());
-    let (_, axes) = eigen(&inner(&centred, &centred));
-    transform(&centred, axes.slice(s![.., ..dim.min(a.ncols())])).into_array()
+    on_principal_axes(a, a, dim)
+}
+
+/// The centred rows of `a` on the first `dim` principal axes of a `sample` of them.
+pub fn on_principal_axes(a: ArrayView2<f32>, sample: ArrayView2<f32>, dim: usize) -> Array2<f32> {
+    let centred = |matrix: ArrayView2<f32>| {
+        let mut rows = Rows::from_array(matrix);
+        centre(rows.view_mut());
+        rows
+    };
+    let sample = centred(sample);
+    let (_, axes) = eigen(&inner(&sample, &sample));
+    drop(sample);
+    transform(&centred(a), axes.slice(s![.., ..dim.min(a.ncols())])).into_array()
 }
 
 /// Scales every row that isn't zero to the given length.

@@ -3,6 +3,7 @@
 //! Every sum here has a fixed order, so no result depends on the number of threads.
 
 mod alias;
+mod auto;
 pub mod check;
 pub mod dense;
 mod hints;
@@ -13,7 +14,7 @@ mod seed;
 mod sparse;
 
 pub use alias::Alias;
-pub use check::{Error, Result};
+pub use auto::Auto;
 pub use hints::prefetch;
 pub use ragged::Ragged;
 pub use rows::{LANES, Lanes, Rows};

@@ -1,46 +1,55 @@
-//! From a graph and settings to an embedding and its scores. The commands and the specs both run
-//! through here.
+//! The library of tne. Each call takes data in memory, typed parameters and a [`Context`], and
+//! returns a value or an [`Error`]. The command line and the specs run through the same calls.
 //!
 //! ```
-//! use tne_pipeline::{DataSpec, Recipe, Store};
+//! use tne_pipeline::methods::Spectral;
+//! use tne_pipeline::{Context, Graph, Recipe, embed};
+//!
+//! let ring = Graph::from_arrays(5, &[0, 1, 2, 3, 4], &[1, 2, 3, 4, 0], None, false)?;
+//! let embedding = embed(&ring, &Recipe::new(Spectral { dim: 2 }), &Context::seeded(7))?;
+//! assert_eq!(embedding.vectors().dim(), (5, 2));
+//! # Ok::<(), tne_pipeline::Error>(())
+//! ```
+//!
+//! The feature `files` adds readers and writers, and `download` the public data sets. A recipe can
+//! also be written as in a spec:
+//!
+//! ```
+//! # #[cfg(feature = "files")] {
+//! use tne_pipeline::{Context, DataSpec, Recipe, embed};
 //!
 //! let data = DataSpec::named("karate").load()?;
 //! let recipe = Recipe::from_toml(r#"method = "node2vec"
 //!                                   topics = "louvain"
 //!                                   dim = 16"#)?;
-//! let embedding = recipe.stages(data.into(), 0).embedding(&Store::in_memory())?;
+//! let embedding = embed(&data.graph, &recipe, &Context::default())?;
 //! assert_eq!(embedding.vectors().dim(), (34, 32));
-//! # Ok::<(), anyhow::Error>(())
+//! # }
+//! # Ok::<(), tne_pipeline::Error>(())
 //! ```
 
-pub mod cache;
-mod dataset;
-pub mod files;
-pub mod memory;
+mod calls;
+mod cost;
+pub mod methods;
 pub mod recipe;
 pub mod settings;
-pub mod stages;
+pub mod steps;
 pub mod task;
+pub mod topic_models;
 
-pub use dataset::{DataSpec, Dataset};
+pub use calls::*;
+pub use cost::Size;
 pub use recipe::Recipe;
 pub use settings::Settings;
-pub use stages::Store;
 pub use task::Task;
+pub use tne_context::{Context, Error, Message, Observer, Result};
+pub use tne_embedding::Embedding;
+pub use tne_evaluation::{Measure, Metric};
+pub use tne_graph::generate::Planted;
+pub use tne_graph::{EdgeList, Graph, JoinedLabels, Labels, Names, Weight};
+#[cfg(feature = "files")]
+pub use tne_io::{self as io, DataSpec, Dataset};
+pub use tne_numeric::Auto;
 
-/// The hashes of the source of every crate that computes a score. A kind of stage depends on the
-/// first few.
-const SOURCE_HASHES: [&str; 7] = [
-    tne_fingerprint::source_hash!("src"),
-    tne_numeric::SOURCE_HASH,
-    tne_graph::SOURCE_HASH,
-    tne_samplers::SOURCE_HASH,
-    tne_topics::SOURCE_HASH,
-    tne_embedding::SOURCE_HASH,
-    tne_evaluation::SOURCE_HASH,
-];
-
-/// One hash of all the code that computes a score.
-pub fn code_hash() -> String {
-    tne_datasets::sha256(SOURCE_HASHES.concat())
-}
+/// A hash of this crate's source.
+pub const SOURCE_HASH: &str = tne_fingerprint::source_hash!("src");

@@ -1,148 +1,245 @@
-//! The tasks that score an embedding.
+//! The tasks that score an embedding, and their settings.
 
-use serde::{Deserialize, Serialize};
-use tne_evaluation::classify::Classify;
-use tne_evaluation::cluster::Cluster;
-use tne_evaluation::links::Operator;
-use tne_evaluation::logistic::OneVsRest;
+use strum::{IntoStaticStr, VariantArray};
+use tne_context::{Error, Result};
 use tne_numeric::check;
-use toml::Value;
+
+pub use tne_evaluation::classify::{Classify, Protocol};
+pub use tne_evaluation::cluster::Cluster;
+pub use tne_evaluation::links::Heuristic;
+pub use tne_evaluation::logistic::{OneVsRest, Solver};
 
 use crate::Recipe;
-use crate::recipe::Base;
-use crate::settings::{BadSetting, Reader, Settings};
+use crate::settings::{Choice, Form, Settable, Settings};
 
-/// The names of the tasks.
-pub const TASKS: [&str; 3] = ["classify", "links", "cluster"];
-const LINK_SCORERS: [&str; 6] = ["hadamard", "average", "l1", "l2", "combined", "probability"];
-const PARTITIONS: [&str; 2] = ["kmeans", "topics"];
+/// The kinds of task.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum TaskKind {
+    /// Node classification.
+    Classify,
+    /// Link prediction.
+    Links,
+    /// Clustering.
+    Cluster,
+}
 
 /// A task with its parameters.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Task {
     /// Node classification.
     Classify(Classify),
     /// Link prediction.
     Links(Links, LinkScorer),
-    /// k-means on the embedding, against the labels.
-    KMeans(Cluster),
-    /// The topic model's own communities, against the labels.
-    Communities,
+    /// A partition of the nodes, against the labels.
+    Cluster(Cluster, Partition),
 }
 
 /// The parameters of link prediction.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Links {
     /// The share of the edges that is held out.
     pub test_ratio: f64,
     /// Score on a further split of the training graph, and leave the test edges unseen.
     pub validation: bool,
     /// The classifier of pairs.
-    #[serde(flatten)]
     pub classifier: OneVsRest,
 }
 
-/// How a pair of nodes gets its score.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+impl Default for Links {
+    fn default() -> Self {
+        Self { test_ratio: 0.5, validation: false, classifier: OneVsRest::default() }
+    }
+}
+
+/// How a pair of nodes gets its score from an embedding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum LinkScorer {
-    /// A classifier on one of the paper's operators.
-    Operator(Operator),
+    /// A classifier on u * v.
+    Hadamard,
+    /// A classifier on (u + v) / 2.
+    Average,
+    /// A classifier on |u - v|.
+    L1,
+    /// A classifier on (u - v)^2.
+    L2,
     /// A classifier on the vectors and the graph together.
     Combined,
     /// The latent-space model's own probability.
     Probability,
 }
 
+/// Where a partition comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Partition {
+    /// k-means on the embedding.
+    Kmeans,
+    /// The topic model's own communities.
+    Topics,
+}
+
+impl Choice for TaskKind {}
+impl Choice for LinkScorer {}
+impl Choice for Partition {}
+impl Choice for Heuristic {}
+
+impl LinkScorer {
+    /// Whether it has a meaning for `recipe`.
+    pub fn suits(self, recipe: &Recipe) -> bool {
+        match self {
+            Self::Hadamard | Self::Average | Self::L1 | Self::L2 => true,
+            // A ready-made file can't be made again for the inner split.
+            Self::Combined => !recipe.method.origin().is_ready_made(),
+            Self::Probability => recipe.method.models_edges() && recipe.assembly().is_none(),
+        }
+    }
+}
+
 impl Task {
-    /// The operators of the task `name`, all of which run unless some are chosen.
-    pub fn operators(name: &str) -> &'static [&'static str] {
-        match name {
-            "links" => &LINK_SCORERS,
-            "cluster" => &PARTITIONS,
-            _ => &[],
+    /// The task of this kind, with its defaults.
+    pub fn new(kind: TaskKind) -> Self {
+        match kind {
+            TaskKind::Classify => Self::Classify(Classify::default()),
+            TaskKind::Links => Self::Links(Links::default(), LinkScorer::Hadamard),
+            TaskKind::Cluster => Self::Cluster(Cluster::default(), Partition::Kmeans),
         }
     }
 
-    /// The task `name` with `settings`, and every setting that has an effect on it.
-    pub fn new(name: &str, settings: &Settings) -> Result<(Self, Settings), BadSetting> {
-        let mut reader = Reader::new(settings.clone());
-        let operator = match Self::operators(name) {
-            [] => String::new(),
-            all => match reader.value("operator", all[0].to_owned())? {
-                operator if all.contains(&operator.as_str()) => operator,
-                other => {
-                    return Err(BadSetting::unknown("operator", "operator", &other, all.iter().copied()));
-                }
-            },
-        };
-        let task = match name {
-            "classify" => Self::Classify(reader.fill(Classify::default())?),
-            "cluster" => Self::KMeans(reader.fill(Cluster::default())?),
-            "links" => {
-                let scorer = match Value::from(operator.as_str()).try_into() {
-                    Ok(operator) => LinkScorer::Operator(operator),
-                    Err(_) if operator == "combined" => LinkScorer::Combined,
-                    Err(_) => LinkScorer::Probability,
-                };
-                Self::Links(
-                    reader.fill(Links {
-                        test_ratio: 0.5,
-                        validation: false,
-                        classifier: OneVsRest::default(),
-                    })?,
-                    scorer,
-                )
-            }
-            _ => return Err(BadSetting::unknown("task", "task", name, TASKS)),
-        };
-        if let Some(unknown) = settings.keys().find(|key| !reader.used.contains_key(*key)) {
-            return Err(BadSetting::unknown(
-                unknown,
-                "setting",
-                unknown,
-                reader.used.keys().map(String::as_str),
-            ));
+    /// The task of this kind that `settings` describe.
+    pub fn from_settings(kind: TaskKind, settings: &Settings) -> Result<Self> {
+        from_settings(Self::new(kind), settings)
+    }
+
+    /// Its kind.
+    pub fn kind(&self) -> TaskKind {
+        match self {
+            Self::Classify(_) => TaskKind::Classify,
+            Self::Links(..) => TaskKind::Links,
+            Self::Cluster(..) => TaskKind::Cluster,
         }
-        match &task {
-            Self::Classify(classify) => classify.check()?,
-            Self::Links(links, _) => {
-                check::share("test_ratio", links.test_ratio).and(links.classifier.check())?
-            }
-            Self::KMeans(cluster) => cluster.check()?,
-            Self::Communities => {}
-        }
-        if operator == "topics" {
-            return Ok((Self::Communities, toml::toml! { operator = "topics" }));
-        }
-        Ok((task, reader.used))
+    }
+
+    /// Every setting that has an effect on it.
+    pub fn to_settings(&self) -> Settings {
+        Form::flatten(&mut self.clone())
     }
 
     /// Whether the task has a meaning for `recipe`.
     pub fn suits(&self, recipe: &Recipe) -> bool {
         match self {
-            Self::Communities => recipe.topics.is_some(),
-            Self::Links(_, LinkScorer::Probability) => {
-                matches!(recipe.base, Base::LatentSpace(_))
-                    && recipe.topics.is_none()
-                    && recipe.finish == Default::default()
-            }
-            // A ready-made file can't be made again for the inner split.
-            Self::Links(_, LinkScorer::Combined) => !recipe.base.is_ready_made(),
-            _ => true,
+            Self::Classify(_) | Self::Cluster(_, Partition::Kmeans) => true,
+            Self::Cluster(_, Partition::Topics) => recipe.topics.is_some(),
+            Self::Links(_, scorer) => scorer.suits(recipe),
         }
     }
 
     /// The same task on held-back training data, unless it has none or is already scored on it.
     pub fn validation(&self) -> Option<Self> {
+        let validation = match self.clone() {
+            Self::Classify(classify) => Self::Classify(Classify { validation: true, ..classify }),
+            Self::Links(links, scorer) => Self::Links(Links { validation: true, ..links }, scorer),
+            Self::Cluster(..) => return None,
+        };
+        Some(validation).filter(|validation| validation != self)
+    }
+}
+
+/// A task's `defaults`, changed by `settings`, all of which must be its own.
+pub fn from_settings<T: Settable>(mut defaults: T, settings: &Settings) -> Result<T> {
+    let known: Vec<&str> = Form::fields(&mut defaults).iter().map(|field| field.name).collect();
+    if let Some(unknown) = settings.keys().find(|name| !known.contains(&name.as_str())) {
+        return Err(Error::unknown(unknown, "setting", unknown, known));
+    }
+    Form::fill(&mut defaults, settings)?;
+    Ok(defaults)
+}
+
+impl Settable for Task {
+    fn settings(&mut self, form: &mut Form) {
         match self {
-            Self::Classify(classify) => {
-                Some(Self::Classify(Classify { validation: true, ..classify.clone() }))
-            }
+            Self::Classify(classify) => classify.settings(form),
             Self::Links(links, scorer) => {
-                Some(Self::Links(Links { validation: true, ..links.clone() }, *scorer))
+                form.field(
+                    "operator",
+                    scorer,
+                    "How a pair gets its score. A spec runs all that suit the method",
+                );
+                links.settings(form);
             }
-            Self::KMeans(_) | Self::Communities => None,
+            Self::Cluster(cluster, partition) => {
+                form.field(
+                    "operator",
+                    partition,
+                    "k-means on the embedding, or the topic model's own communities. A spec runs both",
+                );
+                form.when(*partition == Partition::Kmeans, |form| cluster.settings(form));
+            }
         }
-        .filter(|validation| validation != self)
+    }
+
+    fn validate(&self) -> Result<()> {
+        match self {
+            Self::Classify(classify) => classify.validate(),
+            Self::Links(links, _) => links.validate(),
+            Self::Cluster(cluster, _) => cluster.validate(),
+        }
+    }
+}
+
+fn classifier_settings(classifier: &mut OneVsRest, form: &mut Form) {
+    form.field("c", &mut classifier.c, "The inverse strength of the classifier's penalty");
+    form.field(
+        "solver",
+        &mut classifier.solver,
+        "`linfa` fits label by label with linfa-logistic, as a reference",
+    );
+}
+
+const VALIDATION: &str = "Score on held-back training data, and leave the test data unseen";
+
+impl Settable for Classify {
+    fn settings(&mut self, form: &mut Form) {
+        form.field("train_ratio", &mut self.train_ratio, "The share of the labelled nodes to train on");
+        form.field("repeats", &mut self.repeats, "The number of random splits");
+        form.field(
+            "protocol",
+            &mut self.protocol,
+            "With `top-k` a node with m labels gets its m best; `threshold` isn't told m",
+        );
+        form.field("validation", &mut self.validation, VALIDATION);
+        classifier_settings(&mut self.classifier, form);
+    }
+
+    fn validate(&self) -> Result<()> {
+        self.check()
+    }
+}
+
+impl Settable for Links {
+    fn settings(&mut self, form: &mut Form) {
+        form.field("test_ratio", &mut self.test_ratio, "The share of the edges to hold out");
+        form.field("validation", &mut self.validation, VALIDATION);
+        classifier_settings(&mut self.classifier, form);
+    }
+
+    fn validate(&self) -> Result<()> {
+        check::share("test_ratio", self.test_ratio).and(self.classifier.check())
+    }
+}
+
+impl Settable for Cluster {
+    fn settings(&mut self, form: &mut Form) {
+        form.field(
+            "clusters",
+            &mut self.clusters,
+            "The number of clusters. With 0, as many as there are labels",
+        );
+        form.field("restarts", &mut self.restarts, "Starts of k-means, of which the tightest result is kept");
+    }
+
+    fn validate(&self) -> Result<()> {
+        self.check()
     }
 }

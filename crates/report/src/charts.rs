@@ -88,7 +88,7 @@ fn chart(spec: &PlotSpec, summary: &Summary) -> Option<Chart> {
         .last()
         .map_or(1, |column| groups.iter().map(|group| group.cell.text(column)).unique().count());
     let columns = if spec.panels.len() > 1 && (2..=5).contains(&last) { last } else { panels.len().min(3) };
-    let metric = groups.iter().map(|group| metric_name(&group.cell.text("metric"))).unique().join(", ");
+    let metric = groups.iter().map(|group| metric_name(group)).unique().join(", ");
     let x_label = spec
         .x
         .clone()

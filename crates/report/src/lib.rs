@@ -3,6 +3,7 @@
 mod charts;
 mod page;
 pub mod plot;
+mod roles;
 mod table;
 mod tables;
 
@@ -12,9 +13,11 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
+use tne_context::note;
 use tne_experiment::{Folder, Spec, Summary};
-use tne_pipeline::files::write_atomically;
+use tne_io::output;
 
+pub use roles::role_meanings;
 pub use table::Table;
 
 use crate::plot::{Figure, Network, Picture};
@@ -35,8 +38,20 @@ pub struct Report {
 }
 
 impl Report {
-    /// Makes the report of the run in `folder`, and writes it there.
-    pub fn write(folder: &mut Folder) -> Result<Self> {
+    /// Writes the report of each run into its folder. If they are in a common `parent`, that gets a
+    /// `README.md` on all of them.
+    pub fn write_all(folders: &mut [Folder], parent: Option<&Path>) -> Result<Vec<Self>> {
+        let reports: Vec<Self> = folders.iter_mut().map(Self::write).try_collect()?;
+        folders
+            .iter()
+            .for_each(|folder| note(format!("wrote {}", folder.path().join("report.html").display())));
+        if let Some(parent) = parent.filter(|&parent| folders.iter().all(|folder| folder.path() != parent)) {
+            Self::write_overview(parent, &reports)?;
+        }
+        Ok(reports)
+    }
+
+    fn write(folder: &mut Folder) -> Result<Self> {
         let spec = folder.spec()?;
         let summary = Summary::new(&folder.scores()?, &spec);
         let mut pictures: Vec<Picture> =
@@ -99,8 +114,7 @@ impl Report {
         text
     }
 
-    /// Writes `README.md` in `parent`: one page on all the `reports` in its folders.
-    pub fn write_overview(parent: &Path, reports: &[Self]) -> Result<()> {
+    fn write_overview(parent: &Path, reports: &[Self]) -> Result<()> {
         let path = parent.join("README.md");
         let ours = !path.exists() || std::fs::read(&path)?.starts_with(OVERVIEW_MARK.as_bytes());
         ensure!(ours, "{} is in the way, and tne didn't write it", path.display());
@@ -112,6 +126,6 @@ impl Report {
             "{OVERVIEW_MARK}\n# Results\n\nEach folder has its spec, its scores and a `report.html`.\n\n{}",
             sections.format("")
         );
-        write_atomically(&path, |file| Ok(file.write_all(text.as_bytes())?))
+        Ok(output::replace(&path, |file| file.write_all(text.as_bytes()))?)
     }
 }

@@ -69,6 +69,15 @@ impl Table {
             .collect()
     }
 
+    /// Writes it as CSV.
+    pub fn csv(&self, out: impl std::io::Write) -> std::io::Result<()> {
+        tne_io::write::tables::csv(
+            &self.header,
+            self.rows.iter().map(|row| (row.clone(), Vec::<u8>::new())),
+            out,
+        )
+    }
+
     pub(crate) fn markdown(&self) -> String {
         let line = |row: &Vec<String>| match self.is_heading(row) {
             true => format!("| **{}** {}|\n", escape_markdown(&row[0]), "| ".repeat(self.header.len() - 1)),

@@ -26,13 +26,9 @@ pub(crate) fn remaining(groups: &[&Group], taken: &[String]) -> Vec<String> {
     names.chain(rest).unique().collect()
 }
 
-/// A metric's name for people.
-pub(crate) fn metric_name(metric: &str) -> String {
-    tne_evaluation::METRICS
-        .iter()
-        .find(|(name, _)| *name == metric)
-        .map_or(metric, |(_, spelling)| spelling)
-        .into()
+/// The name of a group's metric, for people.
+pub(crate) fn metric_name(group: &Group) -> String {
+    group.cell.metric().map_or_else(|| group.cell.text("metric"), |metric| metric.title().into())
 }
 
 /// For each metric, a filter and a title.
@@ -45,7 +41,7 @@ pub(crate) fn each_metric(summary: &Summary) -> Vec<(Filter, String)> {
             !protocol.is_empty() && !Summary::varying(&summary.select(&filter)).contains(&"protocol".into());
         (
             filter,
-            metric_name(&metric)
+            metric_name(group)
                 + &if one_protocol { format!(" ({protocol} protocol)") } else { String::new() },
         )
     };
@@ -220,7 +216,7 @@ pub(crate) fn csv(summary: &Summary) -> Result<Vec<u8>> {
     };
     let (header, mut bytes) =
         (columns.iter().chain(&["seeds", "mean", "margin", "difference", "difference_margin"]), Vec::new());
-    tne_pipeline::files::tables::csv(header, summary.groups.iter().map(row), &mut bytes)?;
+    tne_io::write::tables::csv(header, summary.groups.iter().map(row), &mut bytes)?;
     Ok(bytes)
 }
 

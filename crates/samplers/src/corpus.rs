@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
+use tne_context::{Progress, Result, checkpoint};
 use tne_numeric::{Ragged, Seed, below};
 
 use crate::Budget;
@@ -53,11 +54,16 @@ impl Plan<'_> {
             let mut place = (offset + done * stride) % nodes;
             for _ in 0..(nodes - done).min(count - starts.len()) {
                 starts.push(self.shuffled[place]);
-                place = (place + stride).min((place + stride).wrapping_sub(nodes));
+                place = wrapped(place + stride, nodes);
             }
         }
         self.walker.walk(&starts, self.length, &mut self.seed.stream(block))
     }
+}
+
+/// `place % size` for a place below twice the size, without a division or a branch.
+fn wrapped(place: usize, size: usize) -> usize {
+    place.min(place.wrapping_sub(size))
 }
 
 fn coprime(a: usize, b: usize) -> bool {
@@ -74,7 +80,7 @@ impl<'g> Corpus<'g> {
         nodes: usize,
         budget: &Budget,
         seed: Seed,
-    ) -> Self {
+    ) -> Result<Self> {
         let mut stream = seed.derive("starts").stream(0);
         let mut shuffled: Vec<u32> = (0..nodes as u32).collect();
         shuffled.shuffle(&mut stream);
@@ -87,11 +93,10 @@ impl<'g> Corpus<'g> {
         let blocks = if walks * budget.length > Self::MAX_STORED {
             Blocks::Drawn(plan)
         } else {
-            Blocks::Stored(
-                (0..walks.div_ceil(block_walks)).into_par_iter().map(|b| plan.draw(b, block_walks)).collect(),
-            )
+            let draw = |block| checkpoint().map(|()| plan.draw(block, block_walks));
+            Blocks::Stored((0..walks.div_ceil(block_walks)).into_par_iter().map(draw).collect::<Result<_>>()?)
         };
-        Self { nodes, walks, block_walks, blocks, neighbourhoods, counts: OnceLock::new() }
+        Ok(Self { nodes, walks, block_walks, blocks, neighbourhoods, counts: OnceLock::new() })
     }
 
     /// A corpus of given walks over the nodes `0..nodes`, in a shuffled order.
@@ -146,19 +151,23 @@ impl<'g> Corpus<'g> {
     }
 
     /// How often each node occurs.
-    pub fn counts(&self) -> &[u64] {
+    pub fn counts(&self) -> Result<&[u64]> {
         if let Some(counts) = self.counts.get() {
-            return counts;
+            return Ok(counts);
         }
+        let progress = Progress::start("walks", self.block_count());
         let per_task = self.block_count().div_ceil(rayon::current_num_threads().min(8)).max(1);
-        let zeros = || vec![0u64; self.nodes];
-        let parts =
-            (0..self.block_count()).into_par_iter().fold_chunks(per_task, zeros, |mut counts, block| {
+        let count = |first: usize| {
+            let mut counts = vec![0u64; self.nodes];
+            for block in first..self.block_count().min(first + per_task) {
                 self.block(block).items().iter().for_each(|&node| counts[node as usize] += 1);
-                counts
-            });
-        let counts =
-            parts.reduce_with(|a, b| a.iter().zip(b).map(|(a, b)| a + b).collect()).unwrap_or_else(zeros);
-        self.counts.get_or_init(|| counts)
+                progress.advance(1)?;
+            }
+            Ok(counts)
+        };
+        let parts = (0..self.block_count()).into_par_iter().step_by(per_task).map(count);
+        let sum = |a: Vec<u64>, b: Vec<u64>| Ok(a.iter().zip(b).map(|(a, b)| a + b).collect());
+        let counts = parts.try_reduce_with(sum).unwrap_or_else(|| Ok(vec![0; self.nodes]))?;
+        Ok(self.counts.get_or_init(|| counts))
     }
 }

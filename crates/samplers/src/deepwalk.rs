@@ -1,14 +1,14 @@
 //! Uniform random walks (Perozzi, Al-Rfou and Skiena 2014, *DeepWalk*).
 
-use serde::{Deserialize, Serialize};
+use tne_context::Result;
 use tne_graph::Graph;
-use tne_numeric::{Result, Stream, check, unit};
+use tne_numeric::{Stream, check, unit};
 
 use crate::Walks;
 use crate::walker::{Steps, Walker, lockstep};
 
 /// Steps to a neighbour in proportion to the edge's weight.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct DeepWalk {
     /// The chance of jumping back to the walk's first node instead.
     pub restart: f64,

@@ -10,9 +10,9 @@ mod search;
 mod second_order;
 mod walker;
 
-use serde::{Deserialize, Serialize};
+use tne_context::Result;
 use tne_graph::Graph;
-use tne_numeric::{Result, Seed, check};
+use tne_numeric::{Seed, check};
 
 pub use corpus::{Corpus, Walks};
 pub use deepwalk::DeepWalk;
@@ -23,8 +23,7 @@ pub use node2vec::Node2vec;
 pub const SOURCE_HASH: &str = tne_fingerprint::source_hash!("src");
 
 /// How the next node of a sequence is chosen.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "sampler", rename_all = "lowercase")]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Sampler {
     /// Uniform walks.
     DeepWalk(DeepWalk),
@@ -39,7 +38,7 @@ pub enum Sampler {
 }
 
 /// How many sequences are drawn.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Budget {
     /// Sequences from each node.
     pub walks: usize,
@@ -92,6 +91,6 @@ impl Sampler {
             Self::Bfs => Box::new(search::Search { graph, depth_first: false }),
             Self::Dfs => Box::new(search::Search { graph, depth_first: true }),
         };
-        Ok(Corpus::drawn(walker, self.is_search(), graph.node_count(), budget, seed))
+        Corpus::drawn(walker, self.is_search(), graph.node_count(), budget, seed)
     }
 }

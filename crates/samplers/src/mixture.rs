@@ -1,14 +1,14 @@
 //! Walks that choose a kind of step with fixed chances, then a neighbour of that kind.
 
-use serde::{Deserialize, Serialize};
+use tne_context::{Error, Result};
 use tne_graph::Graph;
-use tne_numeric::{Error, Result, check};
+use tne_numeric::check;
 
 use crate::second_order::SecondOrder;
 
 /// The chances of each kind of step. What is left of 1 is the chance of moving outward.
 /// They are rescaled over the kinds that exist at a node.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Mixture {
     /// The chance of going back to the previous node.
     pub return_chance: f64,
@@ -27,10 +27,10 @@ impl Mixture {
         check::within("return_chance", self.return_chance, 0.0..=1.0)?;
         check::within("shared_chance", self.shared_chance, 0.0..=1.0)?;
         if self.return_chance + self.shared_chance > 1.0 + 1e-9 {
-            return Err(Error::Setting {
-                name: "shared_chance",
-                problem: "and `return_chance` add up to more than 1".into(),
-            });
+            return Err(Error::setting(
+                "shared_chance",
+                "`shared_chance` and `return_chance` add up to more than 1",
+            ));
         }
         Ok(())
     }

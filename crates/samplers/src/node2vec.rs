@@ -3,14 +3,14 @@
 //! Having come from t to v, a neighbour x weighs 1/p if it is t, 1 if t has an edge to it, and
 //! 1/q otherwise, times the weight of the edge from v.
 
-use serde::{Deserialize, Serialize};
+use tne_context::Result;
 use tne_graph::Graph;
-use tne_numeric::{Result, check};
+use tne_numeric::check;
 
 use crate::second_order::SecondOrder;
 
 /// The biases of a node2vec walk. The defaults are the TNE paper's.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Node2vec {
     /// Higher values make a step back rarer.
     pub p: f64,

@@ -20,7 +20,7 @@ fn graphs() -> impl Iterator<Item = Graph> {
             edges.add_edge(
                 &u.to_string(),
                 &v.to_string(),
-                (kind & 1 == 1).then_some([0.01, 1.0, 2.0, 30.0][weight]),
+                (kind & 1 == 1).then_some(tne_graph::Weight::new([0.01, 1.0, 2.0, 30.0][weight]).unwrap()),
             );
         }
         edges.build(kind & 2 == 2).0

@@ -21,21 +21,23 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u32x16};
 use rand::Rng;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use tne_context::{Progress, Result, checkpoint};
 use tne_numeric::kernel::{load, store};
-use tne_numeric::{LANES, Lanes, Result, Rows, Seed, Stream, below, check, vectorised};
+use tne_numeric::{Auto, LANES, Lanes, Rows, Seed, Stream, below, check, vectorised};
 use tne_samplers::{Corpus, Walks};
 
 use crate::{DEFAULT_K, Topics, check_k};
 
 const BATCHES: usize = 8;
 const MAX_SWEEPS: usize = 1000;
+/// About how many sweeps automatic sampling takes, for the estimate of its time.
+const USUAL_SWEEPS: usize = 200;
 const SWEEPS_PER_CHECK: usize = 10;
 /// Sampling stops when that many sweeps gain less log-likelihood than this for each position.
 const TOLERANCE: f64 = 0.002;
 
 /// The parameters of LDA.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Lda {
     /// The number of topics.
     pub k: usize,
@@ -43,22 +45,23 @@ pub struct Lda {
     pub alpha: f64,
     /// The Dirichlet prior on a topic's nodes.
     pub beta: f64,
-    /// A fixed number of sweeps. With 0, sampling stops when the likelihood is flat.
-    pub sweeps: usize,
+    /// The number of sweeps. Automatic sampling stops when the likelihood is flat.
+    pub sweeps: Auto<usize>,
 }
 
 impl Default for Lda {
     fn default() -> Self {
-        Self { k: DEFAULT_K, alpha: 0.2, beta: 0.1, sweeps: 0 }
+        Self { k: DEFAULT_K, alpha: 0.2, beta: 0.1, sweeps: Auto::Automatic }
     }
 }
 
 impl Lda {
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Checks the parameters.
+    pub fn check(&self) -> Result<()> {
         check_k(self.k)?;
         check::positive("alpha", self.alpha)?;
         check::positive("beta", self.beta)?;
-        check::within("sweeps", self.sweeps, 0..=1_000_000)
+        self.sweeps.check("sweeps", 1..=1_000_000)
     }
 
     /// Fits the model. A position's topic is its last sample.
@@ -72,22 +75,27 @@ impl Lda {
             let topics: Vec<u16> = walks.items().iter().map(|_| below(&mut stream, self.k) as u16).collect();
             walks.items().iter().zip(&topics).for_each(|(&node, &topic)| counts.add(node, topic, 1));
             positions.push(topics);
+            checkpoint()?;
         }
-        let (batch_blocks, mut best) = (corpus.block_count().div_ceil(BATCHES).max(1), f64::NEG_INFINITY);
-        for sweep in 1..=if self.sweeps == 0 { MAX_SWEEPS } else { self.sweeps } {
+        let batch_blocks = corpus.block_count().div_ceil(BATCHES).max(1);
+        let progress = Progress::start("LDA", self.sweeps.or(USUAL_SWEEPS) * corpus.block_count());
+        let mut best = f64::NEG_INFINITY;
+        for sweep in 1..=self.sweeps.or(MAX_SWEEPS) {
             let seed = seed.derive(&format!("sweep {sweep}"));
             for (batch, topics) in positions.chunks_mut(batch_blocks).enumerate() {
                 counts.refresh();
                 let blocks = topics.par_iter_mut().zip(batch * batch_blocks..(batch + 1) * batch_blocks);
-                let moves: Vec<_> = blocks
-                    .map(|(topics, b)| counts.resample(&corpus.block(b), topics, &mut seed.stream(b)))
-                    .collect();
+                let resample = |(topics, block): (&mut Vec<u16>, usize)| {
+                    progress.advance(1)?;
+                    Ok(counts.resample(&corpus.block(block), topics, &mut seed.stream(block)))
+                };
+                let moves: Vec<_> = blocks.map(resample).collect::<Result<_>>()?;
                 for &(node, from, to) in moves.iter().flatten() {
                     counts.add(node, from, -1);
                     counts.add(node, to, 1);
                 }
             }
-            if self.sweeps == 0 && sweep % SWEEPS_PER_CHECK == 0 {
+            if self.sweeps == Auto::Automatic && sweep % SWEEPS_PER_CHECK == 0 {
                 let likelihood = counts.log_likelihood();
                 // A short corpus can wander for a while before any topic forms.
                 if likelihood < best + TOLERANCE && sweep >= 5 * SWEEPS_PER_CHECK {

@@ -13,14 +13,16 @@
 use std::hint::select_unpredictable;
 
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
+use tne_context::{Result, checkpoint};
 use tne_graph::Graph;
-use tne_numeric::{Ragged, Result, Seed, Stream, check};
+use tne_numeric::{Ragged, Seed, Stream, check};
 
 use crate::Topics;
 
+const VISITS_PER_CHECKPOINT: usize = 1 << 16;
+
 /// The parameters of Louvain.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Louvain {
     /// Higher values give smaller communities; 1 is ordinary modularity.
     pub resolution: f64,
@@ -33,7 +35,8 @@ impl Default for Louvain {
 }
 
 impl Louvain {
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Checks the parameters.
+    pub fn check(&self) -> Result<()> {
         check::positive("resolution", self.resolution)
     }
 
@@ -49,19 +52,15 @@ impl Louvain {
         let (graph, mut stream) = (graph.undirected(), seed.derive("louvain").stream(0));
         if !graph.is_weighted() {
             let links = |node: usize| graph.adjacency()[node].iter().map(|&other| (other, 1));
-            return Ok(self.split(&Level::new(graph.node_count(), links, true), &mut stream));
+            return self.split(&Level::new(graph.node_count(), links, true), &mut stream);
         }
         // Whole numbers add faster than floats, and exactly.
         let scale = 2f64.powi(52) / graph.nodes().map(|node| graph.strength(node)).sum::<f64>();
         let whole = |(node, weight): (u32, f32)| (node, (f64::from(weight) * scale) as i64 + 1);
-        Ok(self.split_links(
-            &graph.nodes().map(|node| graph.arcs(node).map(whole)).collect(),
-            true,
-            &mut stream,
-        ))
+        self.split_links(&graph.nodes().map(|node| graph.arcs(node).map(whole)).collect(), true, &mut stream)
     }
 
-    fn split_links(&self, links: &Links, loops_count_twice: bool, stream: &mut Stream) -> Vec<u32> {
+    fn split_links(&self, links: &Links, loops_count_twice: bool, stream: &mut Stream) -> Result<Vec<u32>> {
         self.split(&Level::new(links.len(), |node| links[node].iter().copied(), loops_count_twice), stream)
     }
 
@@ -69,16 +68,16 @@ impl Louvain {
         &self,
         level: &Level<impl Fn(usize) -> I>,
         stream: &mut Stream,
-    ) -> Vec<u32> {
+    ) -> Result<Vec<u32>> {
         let nodes = level.volumes.len();
         let (communities, count) =
-            renumbered(level.move_nodes((0..nodes as u32).collect(), self.resolution, stream));
+            renumbered(level.move_nodes((0..nodes as u32).collect(), self.resolution, stream)?);
         if count == nodes {
-            return communities;
+            return Ok(communities);
         }
-        let coarse = self.split_links(&level.merged(&communities, count), false, stream);
+        let coarse = self.split_links(&level.merged(&communities, count), false, stream)?;
         let communities = communities.into_iter().map(|community| coarse[community as usize]).collect();
-        renumbered(level.move_nodes(communities, self.resolution, stream)).0
+        Ok(renumbered(level.move_nodes(communities, self.resolution, stream)?).0)
     }
 }
 
@@ -121,7 +120,12 @@ impl<I: Iterator<Item = (u32, i64)>, L: Fn(usize) -> I> Level<L> {
         merged
     }
 
-    fn move_nodes(&self, mut communities: Vec<u32>, resolution: f64, stream: &mut Stream) -> Vec<u32> {
+    fn move_nodes(
+        &self,
+        mut communities: Vec<u32>,
+        resolution: f64,
+        stream: &mut Stream,
+    ) -> Result<Vec<u32>> {
         let nodes = communities.len();
         let (mut totals, mut tally) = (vec![0.0; nodes], Tally::new(nodes));
         communities.iter().zip(&self.volumes).for_each(|(&own, volume)| totals[own as usize] += volume);
@@ -131,7 +135,10 @@ impl<I: Iterator<Item = (u32, i64)>, L: Fn(usize) -> I> Level<L> {
         // The weight of neighbours that must move before a node's second choice can overtake its first.
         let (mut leads, mut any_moved) = (vec![-1; nodes], true);
         while std::mem::take(&mut any_moved) {
-            for node in order.iter().map(|&node| node as usize) {
+            for (visit, node) in order.iter().map(|&node| node as usize).enumerate() {
+                if visit % VISITS_PER_CHECKPOINT == 0 {
+                    checkpoint()?;
+                }
                 if leads[node] >= 0 {
                     continue;
                 }
@@ -163,7 +170,7 @@ impl<I: Iterator<Item = (u32, i64)>, L: Fn(usize) -> I> Level<L> {
                 }
             }
         }
-        communities
+        Ok(communities)
     }
 }
 

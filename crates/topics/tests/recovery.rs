@@ -6,7 +6,7 @@ use tne_graph::Graph;
 use tne_graph::generate::Planted;
 use tne_numeric::{Seed, unit};
 use tne_samplers::{Budget, Corpus, DeepWalk, Sampler, Walks};
-use tne_topics::{BigClam, Hmm, Lda, Louvain, TopicModel, modularity};
+use tne_topics::{BigClam, Hmm, Lda, Louvain, Topics, modularity};
 
 /// The share of nodes that are in their part's commonest planted community.
 fn purity(partition: &[u32], planted: &[String]) -> f64 {
@@ -23,30 +23,27 @@ fn every_model_recovers_planted_communities_on_any_number_of_threads() {
     let planted = labels.pairs().iter().map(|(_, label)| label.clone()).collect_vec();
     let corpus =
         Sampler::DeepWalk(DeepWalk::default()).sample(&graph, &Budget::default(), Seed::new(0)).unwrap();
-    for model in [
-        TopicModel::Lda(Lda { k: 3, ..Lda::default() }),
-        TopicModel::Hmm(Hmm { k: 6, ..Hmm::default() }),
-        TopicModel::BigClam(BigClam { k: 6 }),
-        TopicModel::Louvain(Louvain::default()),
-    ] {
-        let fit = |threads| {
-            rayon::ThreadPoolBuilder::new()
-                .num_threads(threads)
-                .build()
-                .unwrap()
-                .install(|| model.fit(&graph, Some(&corpus), Seed::new(0)).unwrap())
-        };
+    let seed = Seed::new(0);
+    let models: [(&str, &(dyn Fn() -> Topics + Sync)); 4] = [
+        ("lda", &|| Lda { k: 3, ..Lda::default() }.fit(&corpus, seed).unwrap()),
+        ("hmm", &|| Hmm { k: 6, ..Hmm::default() }.fit(&corpus, seed).unwrap()),
+        ("bigclam", &|| BigClam { k: 6 }.fit(&graph, seed).unwrap()),
+        ("louvain", &|| Louvain::default().fit(&graph, seed).unwrap()),
+    ];
+    for (model, run) in models {
+        let fit =
+            |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(run);
         let topics = fit(1);
-        assert!(topics == fit(3), "{model:?}");
+        assert!(topics == fit(3), "{model}");
         assert!(
             topics.count() <= 6 && purity(&topics.partition(), &planted) > 0.9,
-            "{model:?}: {}",
+            "{model}: {}",
             purity(&topics.partition(), &planted)
         );
         for topic in 0..topics.count() as u32 {
             assert!(
                 ((0..300).map(|node| topics.probability(node, topic)).sum::<f32>() - 1.0).abs() < 1e-3,
-                "{model:?}"
+                "{model}"
             );
         }
     }
@@ -57,7 +54,7 @@ fn every_model_recovers_planted_communities_on_any_number_of_threads() {
 #[test]
 fn lda_samples_the_posterior_of_a_tiny_corpus() {
     for k in [2, 19] {
-        let lda = Lda { k, alpha: 0.3, beta: 1.0, sweeps: 20 };
+        let lda = Lda { k, alpha: 0.3, beta: 1.0, sweeps: 20.into() };
         let walks = Walks::from_lengths([3], vec![0, 1, 2]);
         let distinct = |topics: &[u32]| topics.iter().unique().count() - 1;
         let (mut exact, mut sampled) = ([0.0; 3], [0.0; 3]);

@@ -1,7 +1,8 @@
 use anyhow::Result;
 use bytesize::ByteSize;
 use serde_json::json;
-use tne_pipeline::cache;
+use tne_experiment::cache;
+use tne_io::folders;
 
 use crate::session::Session;
 
@@ -35,7 +36,7 @@ impl Cache {
         let (stages, bytes) =
             own.shrink(if let Some(Action::Clean { keep }) = self.action { keep.0 } else { u64::MAX });
         let size = |bytes: u64| ByteSize(bytes).display().si().to_string();
-        let folder = cache::folder()?.display().to_string();
+        let folder = folders::cache()?.display().to_string();
         session.print_fields(
             json!({ "folder": folder, "stages": stages, "size": size(bytes), "limit": size(own.limit()) }),
             false,

@@ -1,6 +1,6 @@
 use anyhow::{Context, Result};
-use tne_pipeline::cache;
-use tne_pipeline::settings::suggest;
+use tne_context::suggest;
+use tne_io::folders;
 use tne_report::Table;
 
 use crate::session::Session;
@@ -52,7 +52,7 @@ impl Data {
                 format!("unknown data set `{name}`; {}", suggest(name, all.iter().map(String::as_str)))
             })?;
             for file in [&entry.graph].into_iter().chain(&entry.labels) {
-                session.print(format_args!("{}\n", cache::fetch(file)?.display()))?;
+                session.print(format_args!("{}\n", folders::fetch(file)?.display()))?;
             }
         }
         Ok(())

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use tne_graph::generate::Planted;
-use tne_pipeline::files::{check_writable, tables, write_atomically};
-use tne_pipeline::memory;
+use tne_io::output;
+use tne_io::write::tables;
+use tne_pipeline::{Planted, generate};
 
 use crate::session::Session;
 
@@ -46,20 +46,19 @@ impl Generate {
             mixing,
             exponent,
         };
-        planted.check()?;
         anyhow::ensure!(
             self.labels.as_ref() != Some(&self.output),
             "the edges and the labels need a file each"
         );
-        memory::require("this graph", (250 * nodes + 40 * planted.edges) as u64, session.memory())?;
-        [&self.output].into_iter().chain(&self.labels).try_for_each(|path| check_writable(path))?;
-        let (graph, labels) = planted.generate(session.root_seed())?;
+        [&self.output].into_iter().chain(&self.labels).try_for_each(|path| output::check(path, []))?;
+        let (graph, labels) = generate(&planted, &session.context)?;
         let delimiter =
             if self.output.extension().is_some_and(|extension| extension == "csv") { b',' } else { b' ' };
-        write_atomically(&self.output, |out| tables::edges(&graph, delimiter, out))?;
+        output::replace(&self.output, |out| tables::edges(&graph, delimiter, out))?;
         let rows = || labels.pairs().iter().map(|(node, label)| (vec![node], vec![label]));
-        self.labels
+        Ok(self
+            .labels
             .iter()
-            .try_for_each(|path| write_atomically(path, |out| tables::csv(["node", "label"], rows(), out)))
+            .try_for_each(|path| output::replace(path, |out| tables::csv(["node", "label"], rows(), out)))?)
     }
 }

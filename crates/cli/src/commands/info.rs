@@ -17,7 +17,7 @@ pub struct Info {
 
 impl Info {
     pub fn run(&self, session: &Session) -> Result<()> {
-        let data = self.graph.load(session)?;
+        let data = self.graph.load()?;
         let (graph, components) = (&data.graph, data.graph.components());
         let fields = json!({
             "nodes": graph.node_count(),

@@ -2,7 +2,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use tne_pipeline::files::write_atomically;
+use tne_context::note;
+use tne_io::output;
 
 use crate::session::Session;
 
@@ -25,9 +26,9 @@ impl Init {
         for (name, text) in STARTERS {
             let path = self.folder.join(name);
             if path.exists() {
-                session.note(format_args!("kept {}", path.display()));
+                note(format!("kept {}", path.display()));
             } else {
-                write_atomically(&path, |out| Ok(out.write_all(text.as_bytes())?))?;
+                output::replace(&path, |out| out.write_all(text.as_bytes()))?;
                 session.print(format_args!("tne run {}\n", path.display()))?;
             }
         }

@@ -1,12 +1,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use tne_pipeline::{DataSpec, files};
+use tne_context::note;
+use tne_io::{output, read};
+use tne_pipeline::topic_models::LouvainLevels;
+use tne_pipeline::{DataSpec, Recipe, communities, map};
 use tne_report::plot::{Figure, Map, Picture};
-use tne_topics::Louvain;
 
 use crate::args::LabelArgs;
-use crate::session::{Session, check_output};
+use crate::session::Session;
 
 /// Draw an embedding as a 2-D map, coloured by label or community
 #[derive(clap::Args)]
@@ -30,32 +32,20 @@ impl Plot {
     pub fn run(&self, session: &Session) -> Result<()> {
         let output = self.output.clone().unwrap_or(self.embedding.with_extension("png"));
         Picture::wants_svg(&output)?;
-        check_output(&output, [&self.embedding])?;
-        let embedding = files::embedding::read(&self.embedding)?;
-        let (names, title) = (
-            embedding.names(),
-            self.embedding.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-        );
-        let map = if let Some(graph) = &self.graph {
-            let graph = &DataSpec::named(graph).load()?.graph;
-            let partition = Louvain::default().partition(graph, session.root_seed())?;
-            Map::new(title, embedding.vectors(), |row| {
-                Some(format!("community {}", partition[graph.names().find(&names[row])? as usize]))
-            })
-        } else if self.labels.labels.is_some() {
-            let labels = self.labels.load(names, session)?;
-            let first_label = |row: usize| {
-                Some(
-                    labels.classes[labels.sets[labels.nodes.binary_search(&(row as u32)).ok()?][0] as usize]
-                        .clone(),
-                )
-            };
-            Map::new(title, embedding.vectors(), first_label)
-        } else {
-            Map::new(title, embedding.vectors(), |_| None)
+        output::check(&output, [&self.embedding])?;
+        let embedding = read::embedding(&self.embedding)?;
+        let groups = match &self.graph {
+            Some(graph) => {
+                let graph = &DataSpec::named(graph).load()?.graph;
+                let louvain = Recipe::default().with_topics(LouvainLevels::default());
+                Some(communities(graph, &louvain, &session.context)?.labels(graph).join(embedding.names())?)
+            }
+            None => self.labels.labels.as_ref().map(|_| self.labels.load(embedding.names())).transpose()?,
         };
-        map.render()?.save(&output)?;
-        session.note(format_args!("wrote {}", output.display()));
+        let title = self.embedding.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let group = |row: usize| Some(groups.as_ref()?.first_of(row as u32)?.to_owned());
+        Map::new(title, &map(&embedding, &session.context)?, group).render()?.save(&output)?;
+        note(format!("wrote {}", output.display()));
         Ok(())
     }
 }

@@ -1,18 +1,12 @@
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use anyhow::{Result, ensure};
-use itertools::Itertools;
-use tne_evaluation::classify::{Protocol, label_odds};
-use tne_evaluation::links::Combined;
-use tne_evaluation::logistic::OneVsRest;
-use tne_pipeline::files::{tables, write_atomically};
-use tne_pipeline::stages::{GraphSource, MakeSplit};
-use tne_pipeline::{Dataset, Recipe, Settings};
+use anyhow::Result;
+use tne_io::output;
+use tne_io::write::tables;
+use tne_pipeline::{Settings, embed, predict_labels, predict_links};
 
-use super::similar::find_node;
 use crate::args::{GraphArgs, LabelArgs, MethodArgs};
-use crate::session::{Session, check_output};
+use crate::session::Session;
 
 /// Predict a graph's likeliest missing links or, with --labels, its unlabelled nodes' labels
 #[derive(clap::Args)]
@@ -38,83 +32,39 @@ pub struct Predict {
     method: MethodArgs,
 }
 
-/// Two names and a number.
-type Rows = Vec<(Vec<String>, Vec<f32>)>;
-
 impl Predict {
     pub fn run(&self, session: &Session) -> Result<()> {
-        let (recipe, data) =
-            self.method.prepare(&self.graph, Settings::new(), self.output.as_ref(), session)?;
-        let labels = self.labels.labels.as_ref().map(PathBuf::from);
-        self.output.iter().try_for_each(|output| check_output(output, &labels))?;
-        let (header, rows) = match labels {
-            Some(_) => (["node", "label", "probability"], self.labels(&recipe, &data, session)?),
-            None => (["source", "target", "log_odds"], self.links(&recipe, &data, session)?),
-        };
-        let Some(output) = &self.output else {
-            let mut text = Vec::new();
-            tables::csv(header, rows, &mut text)?;
-            return session.print(String::from_utf8(text)?);
-        };
-        write_atomically(output, |out| tables::csv(header, rows, out))
-    }
-
-    fn labels(&self, recipe: &Recipe, data: &Arc<Dataset>, session: &Session) -> Result<Rows> {
-        let (names, labels) = (data.graph.names(), self.labels.load(data.graph.names(), session)?);
-        let unlabelled =
-            data.graph.nodes().filter(|node| labels.nodes.binary_search(node).is_err()).collect_vec();
-        ensure!(!unlabelled.is_empty(), "every node has a label already");
-        let embed = recipe.stages(data.clone().into(), session.seed());
-        let embedding = embed.embedding(&session.compute_embedding(&embed)?)?;
-        let odds = label_odds(
-            &OneVsRest::default(),
-            embedding.vectors(),
-            &labels,
-            &(0..labels.nodes.len()).collect_vec(),
-            &unlabelled,
-        )?;
-        let (several, mut rows) = (labels.sets.iter().any(|set| set.len() > 1), Rows::new());
-        for (&node, odds) in unlabelled.iter().zip(odds.rows()) {
-            // The best label, and where nodes have several, every other that is more likely than not.
-            let count = if several { Protocol::Threshold.decide(odds, 0).len().max(1) } else { 1 };
-            let row = |label: u32| {
-                (
-                    vec![names[node as usize].clone(), labels.classes[label as usize].clone()],
-                    vec![1.0 / (1.0 + (-odds[label as usize]).exp())],
-                )
-            };
-            rows.extend(Protocol::TopK.decide(odds, count).into_iter().map(row));
+        let (recipe, data) = self.method.prepare(&self.graph, Settings::new(), self.output.as_ref())?;
+        if let Some(path) = &self.output {
+            tables::check_name(path)?;
+            output::check(path, &self.labels.labels.as_ref().map(PathBuf::from))?;
         }
-        Ok(rows)
+        let name = |node: u32| data.graph.names()[node as usize].as_str();
+        if self.labels.labels.is_some() {
+            let labels = self.labels.load(data.graph.names())?;
+            let embedding = embed(&data.graph, &recipe, &session.context)?;
+            let predicted = predict_labels(&embedding, &labels, &session.context)?;
+            let rows = predicted
+                .iter()
+                .map(|own| ([name(own.node), &labels.classes[own.label as usize]], own.probability));
+            return self.write(["node", "label", "probability"], rows, session);
+        }
+        let predicted =
+            predict_links(&data.graph, &recipe, self.node.as_deref(), self.top, &session.context)?;
+        let rows = predicted.iter().map(|link| ([name(link.source), name(link.target)], link.log_odds));
+        self.write(["source", "target", "log_odds"], rows, session)
     }
 
-    fn links(&self, recipe: &Recipe, data: &Arc<Dataset>, session: &Session) -> Result<Rows> {
-        ensure!(
-            !recipe.base.is_ready_made(),
-            "predicting links embeds the graph again without some edges, which imported walks and vectors don't allow"
-        );
-        let (graph, names) = (data.graph.simple(), data.graph.names());
-        let pairs =
-            Combined::candidates(&graph, self.node.as_ref().map(|name| find_node(names, name)).transpose()?);
-        let inner = MakeSplit::inner(data.clone().into(), session.seed());
-        let model = {
-            let embed = recipe.stages(GraphSource::Training(inner.clone()), session.seed());
-            let store = session.compute_embedding(&embed)?;
-            Combined::fit(&*store.get(&inner)?, embed.embedding(&store)?.vectors(), &OneVsRest::default())?
-        };
-        // The inner graph has no direction or self-loops, and the two embeddings must be of one kind.
-        let embed = recipe.stages(
-            Arc::new(Dataset::new(data.name.clone(), graph.clone().into_owned(), None)).into(),
-            session.seed(),
-        );
-        let odds =
-            model.odds(&graph, embed.embedding(&session.compute_embedding(&embed)?)?.vectors(), &pairs);
-        let best = pairs
-            .into_iter()
-            .zip(odds)
-            .k_smallest_by(self.top, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-        Ok(best
-            .map(|((u, v), odds)| (vec![names[u as usize].clone(), names[v as usize].clone()], vec![odds]))
-            .collect())
+    fn write<'a>(
+        &self,
+        header: [&str; 3],
+        rows: impl Iterator<Item = ([&'a str; 2], f32)>,
+        session: &Session,
+    ) -> Result<()> {
+        let rows = rows.map(|(names, number)| (names.to_vec(), vec![number]));
+        match &self.output {
+            Some(path) => Ok(output::replace(path, |out| tables::csv(header, rows, out))?),
+            None => session.write(|out| tables::csv(header, rows, out)),
+        }
     }
 }

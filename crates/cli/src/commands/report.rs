@@ -1,10 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use itertools::Itertools;
 use tne_experiment::Folder;
-
-use crate::session::Session;
 
 /// Make a run's tables, plots and page again from its folder
 #[derive(clap::Args)]
@@ -15,16 +12,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn run(&self, session: &Session) -> Result<()> {
-        let mut folders = Folder::open_all(&self.folder)?;
-        let reports: Vec<_> = folders.iter_mut().map(tne_report::Report::write).try_collect()?;
-        folders.iter().for_each(|folder| {
-            session.note(format_args!("wrote {}", folder.path().join("report.html").display()))
-        });
-        if folders[0].path() == self.folder {
-            Ok(())
-        } else {
-            tne_report::Report::write_overview(&self.folder, &reports)
-        }
+    pub fn run(&self) -> Result<()> {
+        tne_report::Report::write_all(&mut Folder::open_all(&self.folder)?, Some(&self.folder)).map(drop)
     }
 }

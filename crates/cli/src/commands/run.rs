@@ -1,17 +1,15 @@
 use std::collections::HashSet;
-use std::path::Path;
 
 use anyhow::Result;
 use bytesize::ByteSize;
 use itertools::Itertools;
-use tne_experiment::{Folder, Plan};
-use tne_pipeline::cache::Cache;
-use tne_pipeline::stages::{Job, in_order};
-use tne_pipeline::{Store, memory};
+use tne_experiment::cache::Cache;
+use tne_experiment::stages::Job;
+use tne_experiment::{Failed, Folder, Store};
 use tne_report::{Report, Table};
 
 use crate::args::SpecArgs;
-use crate::session::{Failed, Session};
+use crate::session::Session;
 
 /// A longer summary is left to the files.
 const MAX_PRINTED_ROWS: usize = 200;
@@ -30,46 +28,34 @@ pub struct Run {
     dry_run: bool,
 }
 
-/// Takes `path` for the results of `plan`.
-pub fn create_folder(plan: &Plan, path: &Path, session: &Session) -> Result<Folder> {
-    let (folder, moved) = Folder::create(path, plan)?;
-    moved.iter().for_each(|moved| {
-        eprintln!("the spec or its data changed, so its earlier results are now in {}", moved.display())
-    });
-    session.note(format_args!("{}: results go to {}", plan.spec.name, path.display()));
-    Ok(folder)
+/// Says where a folder's earlier results went, even when quiet.
+pub fn tell_of_earlier_results(folder: &Folder, session: &Session) {
+    if let Some(moved) = &folder.moved_to {
+        session.terminal.warn(format_args!(
+            "the spec or its data changed, so its earlier results are now in {}",
+            moved.display()
+        ));
+    }
 }
 
 impl Run {
     pub fn run(&self, session: &Session) -> Result<()> {
-        let (plans, store) = (self.specs.plans(session)?, Store::Disk(Cache::of_user()?));
-        let goals = plans.iter().flat_map(|(plan, _)| plan.goals()).collect_vec();
-        let jobs = in_order(goals.clone(), &|job| store.contains(job.key()));
+        let batch = self.specs.batch(session)?;
+        let store = Store::on_disk(Cache::of_user()?);
+        let missing = batch.missing(&store);
         if self.dry_run {
-            return session.print(listing(&in_order(goals, &|_| false), &jobs));
+            return session.print(listing(&batch.stages(), &missing));
         }
-        memory::admit(&jobs, session.memory())?;
-        let mut folders: Vec<Folder> =
-            plans.iter().map(|(plan, path)| create_folder(plan, path, session)).try_collect()?;
-        session.note(format_args!("{} stages to compute", jobs.len()));
-        let outcomes = session.schedule(&jobs, &store);
-
-        let mut reports = Vec::new();
-        for ((plan, _), folder) in plans.iter().zip(&mut folders) {
-            let saved =
-                tne_experiment::save(plan, &store, &outcomes, folder).and_then(|_| Report::write(folder));
-            let report = saved.map_err(|error| Failed(format!("{error:#}")))?;
-            if report.details.rows.len() <= MAX_PRINTED_ROWS {
-                session.print(format_args!("{}\n{}\n", report.details.text(), report.details.note))?;
-            }
-            session.note(format_args!("wrote {}", folder.path().join("report.html").display()));
-            reports.push(report);
-        }
-        if let Store::Disk(cache) = &store {
-            cache.shrink(cache.limit());
-        }
-        if let (Some(parent), 2..) = (&self.specs.out, reports.len()) {
-            Report::write_overview(parent, &reports)?;
+        session.terminal.expect_stages(missing.len());
+        let mut folders =
+            batch.run(&store, &session.context, &|job, outcome| session.terminal.watch(job, outcome))?;
+        folders.iter().for_each(|folder| tell_of_earlier_results(folder, session));
+        let reports = Report::write_all(&mut folders, self.specs.out.as_deref())
+            .map_err(|error| Failed(format!("{error:#}")))?;
+        for Report { details, .. } in
+            reports.iter().filter(|report| report.details.rows.len() <= MAX_PRINTED_ROWS)
+        {
+            session.print(format_args!("{}\n{}\n", details.text(), details.note))?;
         }
         match folders.iter().flat_map(|folder| &folder.manifest.failures).unique().count() {
             0 => Ok(()),

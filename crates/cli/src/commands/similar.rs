@@ -1,10 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use itertools::Itertools;
-use tne_graph::Names;
-use tne_pipeline::files;
-use tne_pipeline::settings::suggest;
+use tne_io::read;
+use tne_pipeline::similar;
 
 use crate::session::Session;
 
@@ -21,21 +20,10 @@ pub struct Similar {
     top: usize,
 }
 
-pub fn find_node(names: &Names, name: &str) -> Result<u32> {
-    names.find(name).with_context(|| {
-        format!("there is no node `{name}`; {}", suggest(name, names.iter().map(String::as_str)))
-    })
-}
-
 impl Similar {
     pub fn run(&self, session: &Session) -> Result<()> {
-        let embedding = files::embedding::read(&self.embedding)?;
-        let nearest = embedding.nearest(find_node(embedding.names(), &self.node)?, self.top);
-        session.print(
-            nearest
-                .iter()
-                .map(|&(node, cosine)| format!("{}\t{cosine:.4}\n", embedding.names()[node as usize]))
-                .format(""),
-        )
+        let embedding = read::embedding(&self.embedding)?;
+        let nearest = similar(&embedding, &self.node, self.top)?;
+        session.print(nearest.iter().map(|(name, cosine)| format!("{name}\t{cosine:.4}\n")).format(""))
     }
 }

@@ -1,15 +1,13 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use tne_experiment::cache::Cache;
 use tne_experiment::slurm::{self, Resources};
-use tne_experiment::{Plan, Spec};
-use tne_pipeline::Store;
-use tne_pipeline::cache::Cache;
-use tne_pipeline::stages::in_order;
+use tne_experiment::{Batch, Folder, Store};
 
-use super::run::create_folder;
+use super::run::tell_of_earlier_results;
 use crate::args::SpecArgs;
-use crate::session::{Failed, Session};
+use crate::session::Session;
 
 /// Run a spec on a Slurm cluster, submitting only what the cache lacks
 #[derive(clap::Args)]
@@ -38,26 +36,20 @@ pub struct Submit {
 
 impl Submit {
     pub fn run(&self, session: &Session) -> Result<()> {
-        let store = Store::Disk(Cache::of_user()?);
-        for (plan, path) in self.specs.plans(session)? {
-            let own = plan.spec.slurm.clone().unwrap_or_default();
-            let resources = Resources {
-                partition: self.partition.clone().or(own.partition),
-                time: self.time.clone().or(own.time),
-                memory: self
-                    .mem
-                    .clone()
-                    .or(session.chosen_memory().map(|bytes| format!("{}M", bytes.div_ceil(1 << 20))))
-                    .or(own.memory),
-                cpus: self.cpus.or(own.cpus),
-            };
-            let jobs = in_order(plan.goals(), &|job| store.contains(job.key()));
-            session.note(format_args!("{} stages to compute", jobs.len()));
-            let submitted = slurm::submit(&jobs, &mut create_folder(&plan, &path, session)?, &resources)
-                .map_err(|error| Failed(format!("{error:#}")))?;
-            submitted
-                .iter()
-                .try_for_each(|(id, tasks)| session.print(format_args!("job {id}: {tasks} tasks\n")))?;
+        let store = Store::on_disk(Cache::of_user()?);
+        let budget = session.context.memory.map(|bytes| format!("{}M", bytes.div_ceil(1 << 20)));
+        let resources = Resources {
+            partition: self.partition.clone(),
+            time: self.time.clone(),
+            memory: self.mem.clone().or(budget),
+            cpus: self.cpus,
+        };
+        for (plan, path) in &self.specs.batch(session)?.plans {
+            let mut folder = Folder::create(path, plan)?;
+            tell_of_earlier_results(&folder, session);
+            for (id, tasks) in slurm::submit(plan, &store, &mut folder, &resources)? {
+                session.print(format_args!("job {id}: {tasks} tasks\n"))?;
+            }
         }
         Ok(())
     }
@@ -72,15 +64,7 @@ pub struct Work {
 
 impl Work {
     pub fn run(&self) -> Result<()> {
-        let (plans, store) = (Plan::all(vec![Spec::read(&self.spec, &[])?])?, Store::Disk(Cache::of_user()?));
-        let jobs = in_order(plans[0].goals(), &|_| false);
-        for key in &self.keys {
-            let job = jobs
-                .iter()
-                .find(|job| job.key() == key)
-                .context("the spec, its data or the program changed since `tne submit`")?;
-            job.run(&store).map_err(|error| Failed(format!("{}: {error:#}", job.describe())))?;
-        }
-        Ok(())
+        Batch::read(std::slice::from_ref(&self.spec), &[], None)?
+            .work(&self.keys, &Store::on_disk(Cache::of_user()?))
     }
 }

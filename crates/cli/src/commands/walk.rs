@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use tne_pipeline::files::{walks, write_atomically};
-use tne_pipeline::recipe::Base;
+use anyhow::Result;
+use tne_context::note;
+use tne_io::{output, write};
+use tne_pipeline::walks;
 
 use crate::args::{GraphArgs, MethodArgs};
 use crate::session::Session;
@@ -24,12 +25,11 @@ pub struct Walk {
 
 impl Walk {
     pub fn run(&self, session: &Session) -> Result<()> {
-        let (recipe, data) =
-            self.method.prepare(&self.graph, toml::toml! { topics = "none" }, Some(&self.output), session)?;
-        let Base::SkipGram(source, _) = &recipe.base else { bail!("this method has no walks") };
-        let corpus = source.corpus(&data.graph, session.seed())?;
-        write_atomically(&self.output, |out| walks::write(&corpus, data.graph.names(), out))?;
-        session.note(format_args!("wrote {} walks to {}", corpus.walk_count(), self.output.display()));
+        let deepwalk = toml::toml! { topics = "none" };
+        let (recipe, data) = self.method.prepare(&self.graph, deepwalk, Some(&self.output))?;
+        let corpus = walks(&data.graph, &recipe, &session.context)?;
+        output::replace(&self.output, |out| write::walks::write(&corpus, data.graph.names(), out))?;
+        note(format!("wrote {} walks to {}", corpus.walk_count(), self.output.display()));
         Ok(())
     }
 }

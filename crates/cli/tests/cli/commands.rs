@@ -1,6 +1,7 @@
 use itertools::Itertools;
-use tne_pipeline::files::embedding;
-use tne_pipeline::recipe::{METHODS, TOPIC_MODELS};
+use tne_io::read;
+use tne_pipeline::methods::{self, Origin};
+use tne_pipeline::topic_models;
 
 use crate::{Place, repository};
 
@@ -38,13 +39,14 @@ fn every_method_finds_planted_communities_with_the_same_bytes_on_any_threads() {
 #[test]
 fn every_method_takes_every_topic_model() {
     let place = Place::new();
-    let own = METHODS.iter().filter(|method| !["walk-file", "file", "command"].contains(method));
-    for (method, topics) in own.cartesian_product(&TOPIC_MODELS[1..]) {
+    let own = methods::all().into_iter().filter(|method| method.origin() == Origin::Computed);
+    let models = topic_models::all().into_iter().map(|model| model.name());
+    for (method, topics) in own.map(|method| method.name()).cartesian_product(models) {
         place.ok(&format!(
             "embed karate -o e.csv --method {method} --topics {topics} --dim 3 -k 2 --set batches=20"
         ));
         assert_eq!(
-            embedding::read(&place.path("e.csv")).unwrap().vectors().dim(),
+            read::embedding(&place.path("e.csv")).unwrap().vectors().dim(),
             (34, 6),
             "{method} {topics}"
         );
@@ -75,7 +77,7 @@ fn every_method_copes_with_tiny_and_odd_graphs() {
         {
             place.ok(&format!("embed g.txt -o e.csv {method} {flag}"));
             assert_eq!(
-                embedding::read(&place.path("e.csv")).unwrap().names().len() as f64,
+                read::embedding(&place.path("e.csv")).unwrap().names().len() as f64,
                 place.number("info g.txt", "/nodes")
             );
         }
@@ -85,13 +87,11 @@ fn every_method_copes_with_tiny_and_odd_graphs() {
 #[test]
 fn names_stay_exact_and_stay_text_in_every_format() {
     let place = Place::new();
-    place.write(
-        "g.csv",
-        std::fs::read(repository().join("crates/graph/tests/inputs/markup-names.csv")).unwrap(),
-    );
+    place
+        .write("g.csv", std::fs::read(repository().join("crates/io/tests/inputs/markup-names.csv")).unwrap());
     let read = ["parquet", "csv", "npz"].map(|format| {
         place.ok(&format!("embed g.csv -o e.{format} --method deepwalk --dim 5"));
-        embedding::read(&place.path(&format!("e.{format}"))).unwrap()
+        read::embedding(&place.path(&format!("e.{format}"))).unwrap()
     });
     assert!(read.iter().all_equal());
     assert_eq!(read[0].names().to_vec(), ["<b>bold</b>", "=1+1", "a \"quoted\" name"]);
@@ -106,7 +106,7 @@ fn names_stay_exact_and_stay_text_in_every_format() {
     place.ok("embed g.csv -o w.csv --walk-file walks.txt --dim 5");
     place.exits(2, "walk g.csv -o walks.txt --walk-file walks.txt");
     place.exits(2, "predict g.csv --walk-file walks.txt");
-    assert_eq!(embedding::read(&place.path("w.csv")).unwrap().names(), read[0].names());
+    assert_eq!(read::embedding(&place.path("w.csv")).unwrap().names(), read[0].names());
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn communities_clusters_and_neighbours_follow_the_planted_ones() {
         );
     }
     place.ok("embed g.csv -o e.emb --topics louvain --dim 8 --save-topics topics");
-    assert_eq!(embedding::read(&place.path("topics/topic_vectors.csv")).unwrap().vectors().dim(), (4, 8));
+    assert_eq!(read::embedding(&place.path("topics/topic_vectors.csv")).unwrap().vectors().dim(), (4, 8));
     assert!(place.number("eval cluster e.emb --labels labels.csv --graph g.csv", "/nmi") > 0.9);
     let labels = place.text("labels.csv");
     let label = |node: &str| {
@@ -205,7 +205,7 @@ fn a_job_that_cannot_fit_is_refused_with_its_estimate() {
 fn stored_files_of_format_1_still_open() {
     let stored = repository().join("crates/cli/tests/format-1");
     let read = ["parquet", "npz", "csv", "emb"]
-        .map(|format| embedding::read(&stored.join(format!("karate.{format}"))).unwrap());
+        .map(|format| read::embedding(&stored.join(format!("karate.{format}"))).unwrap());
     assert!(read.iter().all_equal() && read[0].vectors().dim() == (34, 2));
     let run = tne_experiment::Folder::open(&stored.join("run")).unwrap();
     assert_eq!((run.scores().unwrap().0.len(), run.spec().unwrap().seeds), (8, vec![0, 1]));

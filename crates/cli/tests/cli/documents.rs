@@ -53,15 +53,3 @@ fn the_examples_of_the_spec_reference_run() {
         assert!(place.bytes("results/s/scores.parquet") == place.bytes("again/scores.parquet"), "{example}");
     }
 }
-
-#[test]
-fn every_setting_is_documented() {
-    let manual = document("docs/settings.md");
-    let of_tasks =
-        tne_pipeline::task::TASKS.map(|task| tne_pipeline::Task::new(task, &Default::default()).unwrap().1);
-    for name in tne_pipeline::recipe::setting_names()
-        .chain(of_tasks.iter().flat_map(|used| used.keys().map(String::as_str)))
-    {
-        assert!(manual.contains(&format!("`{name}`")), "{name}");
-    }
-}

@@ -3,6 +3,7 @@
 mod commands;
 mod documents;
 mod runs;
+mod settings_page;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

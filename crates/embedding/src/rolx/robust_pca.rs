@@ -2,6 +2,7 @@
 //! columns)), by the inexact augmented Lagrangian method (Lin, Chen and Ma 2010).
 
 use ndarray::Array2;
+use tne_context::{Result, checkpoint};
 use tne_numeric::dense;
 
 const MAX_ITERATIONS: usize = 100;
@@ -9,11 +10,12 @@ const TOLERANCE: f64 = 1e-5;
 const GROWTH: f64 = 1.5;
 
 /// L.
-pub(super) fn low_rank(x: &Array2<f64>) -> Array2<f64> {
+pub(super) fn low_rank(x: &Array2<f64>) -> Result<Array2<f64>> {
     let sparsity = 1.0 / (x.nrows().max(x.ncols()) as f64).sqrt();
     let mut weight = 1.25 / dense::eigen(&x.t().dot(x)).0[0].sqrt().max(1e-9);
     let (mut low, mut multiplier) = (Array2::zeros(x.dim()), Array2::<f64>::zeros(x.dim()));
     for _ in 0..MAX_ITERATIONS {
+        checkpoint()?;
         let target = x + &multiplier / weight;
         let outliers =
             (&target - &low).mapv_into(|x: f64| x.signum() * (x.abs() - sparsity / weight).max(0.0));
@@ -25,7 +27,7 @@ pub(super) fn low_rank(x: &Array2<f64>) -> Array2<f64> {
         multiplier.scaled_add(weight, &gap);
         weight *= GROWTH;
     }
-    low
+    Ok(low)
 }
 
 fn shrink_singular_values(x: &Array2<f64>, by: f64) -> Array2<f64> {
@@ -46,6 +48,6 @@ mod tests {
                 (80, 40),
                 |(i, j)| if (i * i + 3 * j * j + j) % 41 == 0 { 9.0 } else { 0.0 },
             );
-        assert!((low_rank(&(&clean + &outliers)) - clean).iter().all(|error| error.abs() < 0.01));
+        assert!((low_rank(&(&clean + &outliers)).unwrap() - clean).iter().all(|error| error.abs() < 0.01));
     }
 }

@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 use ndarray::{Array2, Axis};
+use tne_context::Result;
 use tne_graph::Graph;
-use tne_numeric::{Result, Seed};
+use tne_numeric::{Auto, Seed};
 
 use super::{Reduction, Rolx, local_features};
 
@@ -21,16 +22,16 @@ pub struct Roles {
 impl Roles {
     /// Finds `count` roles, or as many as the description length favours, and keeps those that are
     /// some node's main role.
-    pub fn new(graph: &Graph, count: Option<usize>, seed: Seed) -> Result<Self> {
-        let mut strengths = Rolx { reduction: Reduction::Nmf, dim: count.unwrap_or(0), ..Rolx::default() }
-            .embed(graph, seed)?;
+    pub fn new(graph: &Graph, count: Auto<usize>, seed: Seed) -> Result<Self> {
+        let mut strengths =
+            Rolx { reduction: Reduction::Nmf, dim: count, ..Rolx::default() }.embed(graph, seed)?;
         // A factor that all nodes have much of would otherwise be everyone's main role.
         strengths /= &strengths.pow2().sum_axis(Axis(0)).mapv(|squared| squared.sqrt().max(1e-12));
         let mut shares =
             strengths.select(Axis(1), &largest(&strengths).into_iter().sorted().dedup().collect_vec());
         let main = largest(&shares);
         shares /= &shares.sum_axis(Axis(1)).mapv(|total| total.max(1e-12)).insert_axis(Axis(1));
-        let features = local_features(&graph.simple());
+        let features = local_features(&graph.simple())?;
         let meaning = |role: usize| {
             let members = main.iter().positions(|&own| own == role).collect_vec();
             let mean = |feature: &Vec<f64>| {

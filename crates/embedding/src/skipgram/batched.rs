@@ -7,6 +7,7 @@
 //! neither positive nor negative pairs, and leaves the optimum where it was.
 
 use rayon::prelude::*;
+use tne_context::{Progress, Result};
 use tne_numeric::kernel::{add_scaled, dot};
 use tne_numeric::{Lanes, Ragged, Rows, prefetch, vectorised};
 
@@ -37,7 +38,8 @@ struct Batches<'a> {
     fetch: bool,
 }
 
-pub(super) fn train(text: &Text, model: &mut Model) {
+pub(super) fn train(text: &Text, model: &mut Model) -> Result<()> {
+    let progress = Progress::start("skip-gram", text.steps());
     let count = 1 << (text.corpus.node_count() / (NODES_PER_WALK * WALKS)).clamp(1, MAX_GROUPS).ilog2();
     let fetch = model.contexts.lanes().len() > CACHED_LANES;
     let groups = (0..count).map(|group| Group::new(text.seed.derive("noise").stream(group), fetch)).collect();
@@ -54,9 +56,11 @@ pub(super) fn train(text: &Text, model: &mut Model) {
                 pace.run(tokens, |alone| {
                     blocks.iter().for_each(|(step, block)| batches.learn(model, *step, block, alone))
                 });
+                progress.advance(blocks.len())?;
             }
         }
-    });
+        Ok(())
+    })
 }
 
 impl Batches<'_> {
@@ -129,7 +133,7 @@ fn ranges(matrix: &mut Rows, parts: usize) -> impl Iterator<Item = (&mut [Lanes]
 fn rate_caps(text: &Text, batch_walks: usize, inputs: usize) -> [Vec<f32>; 2] {
     let corpus = text.corpus;
     let kept: Vec<f64> =
-        corpus.counts().iter().zip(&text.kept).map(|(&n, &kept)| n as f64 * f64::from(kept)).collect();
+        text.counts.iter().zip(&text.kept).map(|(&n, &kept)| n as f64 * f64::from(kept)).collect();
     let total: f64 = kept.iter().sum();
     let (length, window) = (total / corpus.walk_count() as f64, text.params.window as f64);
     let pairs_per_walk = match corpus.holds_neighbourhoods() {

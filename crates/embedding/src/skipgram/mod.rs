@@ -16,8 +16,9 @@ mod pace;
 mod plain;
 mod text;
 
-use serde::{Deserialize, Serialize};
-use tne_numeric::{Result, Rows, Seed, check};
+use strum::{IntoStaticStr, VariantArray};
+use tne_context::Result;
+use tne_numeric::{Rows, Seed, check};
 use tne_samplers::Corpus;
 use tne_topics::Topics;
 
@@ -26,8 +27,8 @@ use self::text::Text;
 const FINAL_RATE: f64 = 0.0001;
 
 /// How the gradient is followed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Trainer {
     /// Tiles of pairs, in parallel.
     Batched,
@@ -36,7 +37,7 @@ pub enum Trainer {
 }
 
 /// The parameters of skip-gram. The defaults are the TNE paper's.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct SkipGram {
     /// The size of a vector.
     pub dim: usize,
@@ -117,10 +118,11 @@ impl SkipGram {
         check::within("dim", self.dim, contexts.dim()..=contexts.dim())?;
         let rows = topics.map_or(corpus.node_count(), Topics::count);
         let inputs = Rows::uniform(rows, self.dim, 0.5 / self.dim as f32, seed.derive("start"));
-        let (mut model, text) = (Model { inputs, contexts }, Text::new(self, corpus, topics, seed));
+        let mut model = Model { inputs, contexts };
+        let text = Text::new(self, corpus, topics, seed)?;
         match self.trainer {
-            Trainer::Batched => batched::train(&text, &mut model),
-            Trainer::Plain => plain::train(&text, &mut model),
+            Trainer::Batched => batched::train(&text, &mut model)?,
+            Trainer::Plain => plain::train(&text, &mut model)?,
         }
         Ok(model)
     }

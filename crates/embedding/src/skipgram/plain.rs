@@ -1,11 +1,13 @@
 //! The reference trainer: one pair at a time.
 
+use tne_context::{Progress, Result};
 use tne_numeric::kernel::{add_scaled, dot};
 use tne_numeric::{Alias, Lanes, below, vectorised};
 
 use super::{Model, Text};
 
-pub(super) fn train(text: &Text, model: &mut Model) {
+pub(super) fn train(text: &Text, model: &mut Model) -> Result<()> {
+    let progress = Progress::start("skip-gram", text.steps());
     let mut stream = text.seed.derive("pairs").stream(0);
     let mut change = vec![Lanes::default(); model.inputs.width()];
     for step in 0..text.steps() {
@@ -33,5 +35,7 @@ pub(super) fn train(text: &Text, model: &mut Model) {
                 }
             }
         }
+        progress.advance(1)?;
     }
+    Ok(())
 }

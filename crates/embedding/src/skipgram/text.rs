@@ -1,5 +1,6 @@
 //! What both trainers read: thinned walks, the noise distribution and the learning rate.
 
+use tne_context::Result;
 use tne_numeric::{Alias, Ragged, Seed, unit};
 use tne_samplers::Corpus;
 use tne_topics::Topics;
@@ -19,6 +20,8 @@ pub(super) struct Text<'a> {
     pub params: &'a SkipGram,
     pub corpus: &'a Corpus<'a>,
     pub topics: Option<&'a Topics>,
+    /// How often each node occurs.
+    pub counts: &'a [u64],
     /// The chance that a position of each node survives thinning.
     pub kept: Vec<f32>,
     /// The chance that a negative sample is each node.
@@ -28,8 +31,13 @@ pub(super) struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(params: &'a SkipGram, corpus: &'a Corpus<'a>, topics: Option<&'a Topics>, seed: Seed) -> Self {
-        let counts = corpus.counts();
+    pub fn new(
+        params: &'a SkipGram,
+        corpus: &'a Corpus<'a>,
+        topics: Option<&'a Topics>,
+        seed: Seed,
+    ) -> Result<Self> {
+        let counts = corpus.counts()?;
         let threshold = params.subsample * counts.iter().sum::<u64>() as f64;
         let keep = |&count: &u64| match threshold / count.max(1) as f64 {
             0.0 => 1.0,
@@ -41,7 +49,8 @@ impl<'a> Text<'a> {
         let total: f64 = noise_chances.iter().sum();
         noise_chances.iter_mut().for_each(|chance| *chance /= total);
         let noise = Alias::table(noise_chances.iter().copied());
-        Self { params, corpus, topics, kept: counts.iter().map(keep).collect(), noise_chances, noise, seed }
+        let kept = counts.iter().map(keep).collect();
+        Ok(Self { params, corpus, topics, counts, kept, noise_chances, noise, seed })
     }
 
     /// The number of blocks in all epochs together.

@@ -7,8 +7,8 @@
 use foldhash::HashMap;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
+use tne_context::Result;
 use tne_graph::Graph;
-use tne_numeric::Result;
 
 use super::{Pair, Split, odds};
 use crate::logistic::{Classifier, OneVsRest};

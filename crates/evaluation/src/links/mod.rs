@@ -6,9 +6,9 @@ mod split;
 use linfa::traits::Predict;
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, Zip};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr, VariantArray};
+use tne_context::Result;
 use tne_graph::Graph;
-use tne_numeric::Result;
 
 pub use combined::Combined;
 pub use split::{Pairs, Split};
@@ -23,8 +23,8 @@ const MAX_TRAINING: usize = 200_000;
 const PAIRS_PER_TASK: usize = 2048;
 
 /// How a pair of vectors u, v becomes the features of a classifier.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Operator {
     /// u * v.
     Hadamard,
@@ -93,19 +93,32 @@ pub fn auc(positives: &[f32], mut negatives: Vec<f32>) -> f64 {
     positives.par_iter().map(beaten).sum::<usize>() as f64 / (2 * positives.len() * negatives.len()) as f64
 }
 
-/// A score of a pair from the graph alone.
-pub type Heuristic = fn(&Graph, Pair) -> f32;
-
-/// The heuristics that every embedding is shown beside.
-pub const BASELINES: [(&str, Heuristic); 2] =
-    [("degree_product", degree_product), ("resource_allocation", resource_allocation)];
-
-fn degree_product(graph: &Graph, (u, v): Pair) -> f32 {
-    graph.degree(u) as f32 * graph.degree(v) as f32
+/// A score of a pair from the graph alone, which every embedding is shown beside.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Heuristic {
+    /// The product of the degrees.
+    DegreeProduct,
+    /// Shared neighbours, each over its degree.
+    ResourceAllocation,
 }
 
-fn resource_allocation(graph: &Graph, (u, v): Pair) -> f32 {
-    graph.common_neighbours(u, v).map(|shared| 1.0 / graph.degree(shared) as f32).sum()
+impl Heuristic {
+    /// The score of one pair.
+    pub fn score(self, graph: &Graph, (u, v): Pair) -> f32 {
+        let degree = |node: u32| graph.degree(node) as f32;
+        match self {
+            Self::DegreeProduct => degree(u) * degree(v),
+            Self::ResourceAllocation => {
+                graph.common_neighbours(u, v).map(|shared| 1.0 / degree(shared)).sum()
+            }
+        }
+    }
+
+    /// The test AUC.
+    pub fn auc(self, split: &Split) -> f64 {
+        split.auc_of(|pair| self.score(&split.graph, pair))
+    }
 }
 
 impl Split {

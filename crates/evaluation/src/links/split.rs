@@ -4,8 +4,9 @@ use foldhash::HashSet;
 use itertools::Itertools;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
+use tne_context::{Error, Result};
 use tne_graph::{Graph, UnionFind};
-use tne_numeric::{Error, Result, Seed, Stream, below, check};
+use tne_numeric::{Seed, Stream, below, check};
 
 use super::Pair;
 
@@ -48,7 +49,7 @@ impl Split {
                 Some(_) if wanted == 0 => "and this test_ratio holds out none".into(),
                 Some(most) => format!("so the largest test_ratio that works is {}", most as f64 / 1000.0),
             };
-            return Err(Error::Unsuitable(format!(
+            return Err(Error::unsuitable(format!(
                 "{removable} of the largest component's {} edges can be removed without disconnecting it, {advice}",
                 edges.len()
             )));
@@ -66,7 +67,7 @@ impl Split {
         let (graph, mut stream) = (whole.simple(), seed.derive("inner link split").stream(0));
         let (mut edges, removable) = removable_first(&graph, &mut stream);
         if edges.len() < 2 {
-            return Err(Error::Unsuitable(format!("{} edges are too few to learn links from", edges.len())));
+            return Err(Error::unsuitable(format!("{} edges are too few to learn links from", edges.len())));
         }
         let wanted = (INNER_SHARE * edges.len() as f64).ceil() as usize;
         edges.truncate(if 2 * removable >= wanted { wanted.min(removable) } else { wanted });
@@ -110,7 +111,7 @@ fn non_edges(graph: &Graph, count: usize, stream: &mut Stream) -> Result<Vec<Pai
     let nodes = graph.node_count();
     let available = nodes * (nodes - 1) / 2 - graph.edge_count();
     if available < count {
-        return Err(Error::Unsuitable(format!(
+        return Err(Error::unsuitable(format!(
             "link prediction needs {count} non-edges, but the graph has only {available}"
         )));
     }

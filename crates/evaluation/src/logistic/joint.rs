@@ -10,6 +10,7 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
+use tne_context::checkpoint;
 use tne_numeric::kernel::{COLUMNS, Coefficients, add_scaled, combine, dot, dots, load, sigmoid, store};
 use tne_numeric::{LANES, Lanes, Rows, dense, vectorised};
 
@@ -128,7 +129,7 @@ impl Problem {
         let mut running: Vec<&mut Label> = labels.iter_mut().collect();
         vectorised!(simd => for _ in 0..MAX_ITERATIONS {
             running.retain(|label| !label.done);
-            if running.is_empty() {
+            if running.is_empty() || checkpoint().is_err() {
                 break;
             }
             for (slot, label) in running.iter().enumerate() {

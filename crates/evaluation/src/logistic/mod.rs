@@ -12,15 +12,16 @@ use linfa::DatasetBase;
 use linfa::traits::{Fit, PredictInplace};
 use linfa_logistic::LogisticRegression;
 use ndarray::{Array1, Array2, ArrayBase, ArrayView2, Data, Ix2, ShapeBuilder};
-use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
+use tne_context::{Error, Result, checkpoint};
 use tne_numeric::{Rows, check, dense};
 
 /// The intercept of a label that all or none of the training rows have.
 const CERTAIN: f32 = 1e4;
 
 /// How the objective is minimised.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Solver {
     /// All labels together, as matrix products.
     Joint,
@@ -29,7 +30,7 @@ pub enum Solver {
 }
 
 /// The parameters of the classifier.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct OneVsRest {
     /// The inverse strength of the penalty.
     pub c: f64,
@@ -54,13 +55,16 @@ pub struct Classifier {
 
 impl OneVsRest {
     /// Checks the parameters.
-    pub fn check(&self) -> tne_numeric::Result<()> {
+    pub fn check(&self) -> Result<()> {
         check::positive("c", self.c)
     }
 
     /// Fits rows of features `x` to rows of labels `y`.
-    pub fn train(&self, x: ArrayView2<f32>, y: ArrayView2<bool>) -> tne_numeric::Result<Classifier> {
-        self.fit(&DatasetBase::new(x, y)).map_err(|error| tne_numeric::Error::Unsuitable(error.to_string()))
+    pub fn train(&self, x: ArrayView2<f32>, y: ArrayView2<bool>) -> Result<Classifier> {
+        let fitted = self.fit(&DatasetBase::new(x, y));
+        // A cancelled solver stops where it is.
+        checkpoint()?;
+        fitted.map_err(|error| Error::unsuitable(error.to_string()))
     }
 
     fn fit_each(&self, x: ArrayView2<f32>, y: ArrayView2<bool>) -> Result<Classifier, linfa::Error> {

@@ -10,14 +10,18 @@ use std::sync::Arc;
 use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
-use tne_pipeline::recipe::setting_names;
-use tne_pipeline::settings::{text, with_advice};
-use tne_pipeline::stages::{AnyStage, Job, Score, Stage};
-use tne_pipeline::{DataSpec, Dataset, Recipe, Task};
+use tne_context::{Error, Message};
+use tne_pipeline::recipe::NO_TOPICS;
+use tne_pipeline::recipe::catalogue::setting_names;
+use tne_pipeline::settings::{Choice, text};
+use tne_pipeline::task::{Links, TaskKind};
+use tne_pipeline::{DataSpec, Settings, Task};
 use toml::Value;
 
 use self::variants::{Method, TaskVariant};
+use crate::spec::keys;
 use crate::spec::sweep::MAX_RUNS;
+use crate::stages::{AnyStage, Data, Job, Pin, Pins, Score, Stage};
 use crate::{Cell, Spec};
 
 /// A spec, ready to run.
@@ -25,8 +29,10 @@ pub struct Plan {
     /// The spec, with the defaults filled in.
     pub spec: Spec,
     /// Its data sets.
-    pub datasets: Vec<Arc<Dataset>>,
-    pub(crate) methods: Vec<Recipe>,
+    pub datasets: Vec<Arc<Data>>,
+    methods: Vec<Method>,
+    /// The files that the methods read.
+    pub(crate) files: Vec<Pin>,
     pub(crate) trials: Vec<Trial>,
 }
 
@@ -52,7 +58,7 @@ impl Plan {
         specs.into_iter().map(|spec| Self::new(spec, &mut loaded)).collect()
     }
 
-    fn new(mut spec: Spec, loaded: &mut HashMap<String, Arc<Dataset>>) -> Result<Self> {
+    fn new(mut spec: Spec, loaded: &mut HashMap<String, Arc<Data>>) -> Result<Self> {
         let (methods, mut columns) = variants::methods(&mut spec)?;
         let (tasks, task_columns) = variants::tasks(&mut spec)?;
         columns.extend(task_columns.into_iter().chain(spec.named_columns().cloned()));
@@ -66,20 +72,25 @@ impl Plan {
             return Err(spec.origin.error(&["methods"], problem));
         }
         let datasets = load(&spec, loaded)?;
+        let mut pins = Pins::default();
+        let files: Vec<Vec<Pin>> =
+            methods.iter().map(|method| pins.of(&*method.recipe.method)).try_collect()?;
         let mut trials = IndexMap::new();
         for (data, &seed) in datasets.iter().cartesian_product(spec.seeds.iter().unique().collect_vec()) {
-            for (method, task) in methods.iter().cartesian_product(&tasks) {
+            for ((method, files), task) in methods.iter().zip(&files).cartesian_product(&tasks) {
                 let at =
                     |error| spec.origin.error(&["methods", &method.block.to_string()], format!("{error:#}"));
                 if task.task.suits(&method.recipe) && !method.excludes(&data.name, task) {
-                    let (cell, candidate) = candidate(data, method, task, &columns, seed).map_err(at)?;
+                    let (cell, candidate) =
+                        candidate(data, method, files, task, &columns, seed).map_err(at)?;
                     add(&mut trials, cell, seed, candidate).map_err(at)?;
                 }
             }
-            for TaskVariant { task, settings, .. } in &tasks {
+            for TaskVariant { task, settings } in &tasks {
                 let Task::Links(links, _) = task else { continue };
-                for (name, test) in Score::baselines(data, links, seed.into()) {
-                    let mut own = toml::toml! { method = name topics = "none" operator = name };
+                for (heuristic, test) in Score::heuristics(data, links, seed.into()) {
+                    let name = heuristic.name();
+                    let mut own = toml::toml! { method = name topics = NO_TOPICS operator = name };
                     own.extend(
                         settings
                             .clone()
@@ -88,44 +99,42 @@ impl Plan {
                     );
                     add(
                         &mut trials,
-                        Cell::new(&data.name, "links", &own, &columns),
+                        Cell::new(&data.name, TaskKind::Links, &own, &columns),
                         seed,
                         Candidate { choice: String::new(), test, validation: None },
                     )?;
                 }
             }
         }
-        let methods = methods.into_iter().map(|method| method.recipe).collect();
-        let plan = Self { spec, datasets, methods, trials: trials.into_values().collect() };
+        let files = files.into_iter().flatten().unique_by(|file| file.path.clone()).collect();
+        let plan = Self { spec, datasets, methods, files, trials: trials.into_values().collect() };
         validate::references(&plan)?;
         Ok(plan)
     }
 
     /// Every setting of every method.
-    pub(crate) fn settings(&self) -> Vec<tne_pipeline::Settings> {
-        self.methods.iter().map(|recipe| recipe.settings.clone()).collect()
+    pub(crate) fn settings(&self) -> Vec<Settings> {
+        self.methods.iter().map(|method| method.settings.clone()).collect()
     }
 
     /// What was read, and what the methods and tasks leave out of it.
-    pub fn notes(&self) -> Vec<String> {
-        let of_data = |data: &Arc<Dataset>| {
-            let caveats = self
-                .methods
-                .iter()
-                .flat_map(|recipe| recipe.caveats(&data.graph))
-                .map(|caveat| format!("{}: {caveat}", data.name));
-            let of_links = self.spec.links.iter().flat_map(|_| data.link_notes());
-            data.notes.iter().cloned().chain(caveats).chain(of_links).unique().collect_vec()
+    pub fn notes(&self) -> Vec<Message> {
+        let of_data = |data: &Arc<Data>| {
+            let of_methods = self.methods.iter().flat_map(|method| method.recipe.caveats(&data.graph));
+            let of_links = self.spec.links.iter().flat_map(|_| Links::caveats(&data.graph));
+            let caveats =
+                of_methods.chain(of_links).unique().map(|caveat| Message::from(caveat).about(&data.name));
+            data.notes.iter().cloned().chain(caveats).collect_vec()
         };
         let given = self.spec.methods.iter().chain([&self.spec.settings]).flat_map(|block| block.keys());
         let idle = given.filter(|name| {
             setting_names().any(|known| known == *name)
-                && self.methods.iter().all(|recipe| !recipe.settings.contains_key(*name))
+                && self.methods.iter().all(|method| !method.settings.contains_key(*name))
         });
         let idle = idle
             .unique()
             .map(|name| format!("{}: `{name}` has no effect on any of the methods", self.spec.name));
-        self.datasets.iter().flat_map(of_data).chain(idle).collect()
+        self.datasets.iter().flat_map(of_data).chain(idle.map(Message::from)).collect()
     }
 
     /// The stages whose outputs the results are made from.
@@ -136,7 +145,9 @@ impl Plan {
                 [&candidate.test].into_iter().chain(&candidate.validation).map(|stage| stage.clone() as Job),
             );
             if self.spec.keep_embeddings || self.spec.draw {
-                goals.extend(candidate.test.step.embed().into_iter().flat_map(|embed| embed.jobs()));
+                let embed = candidate.test.step.embed();
+                goals.extend(embed.map(|embed| embed.job()));
+                goals.extend(embed.and_then(|embed| Some(embed.topics()?.clone() as Job)));
             }
         }
         goals
@@ -165,13 +176,14 @@ fn add(
 }
 
 fn candidate(
-    data: &Arc<Dataset>,
+    data: &Arc<Data>,
     method: &Method,
+    files: &[Pin],
     task: &TaskVariant,
     columns: &[String],
     seed: u32,
 ) -> Result<(Cell, Candidate)> {
-    let mut settings = method.recipe.settings.clone();
+    let mut settings = method.settings.clone();
     settings.extend(task.settings.clone());
     settings["method"] = method.name.as_str().into();
     let choice = method
@@ -179,7 +191,7 @@ fn candidate(
         .iter()
         .filter_map(|key| Some(format!("{key}={}", text(&settings.remove(key)?))))
         .join(" ");
-    let stage = |task: &Task| Score::of(data, &method.recipe, task, seed.into());
+    let stage = |task: &Task| Score::of(data, &method.recipe, files, task, seed.into());
     let validation = match task.task.validation() {
         _ if choice.is_empty() => None,
         Some(task) => Some(stage(&task)?),
@@ -188,38 +200,30 @@ fn candidate(
         ),
     };
     Ok((
-        Cell::new(&data.name, task.name, &settings, columns),
+        Cell::new(&data.name, task.task.kind(), &settings, columns),
         Candidate { choice, test: stage(&task.task)?, validation },
     ))
 }
 
-fn load(spec: &Spec, loaded: &mut HashMap<String, Arc<Dataset>>) -> Result<Vec<Arc<Dataset>>> {
+fn load(spec: &Spec, loaded: &mut HashMap<String, Arc<Data>>) -> Result<Vec<Arc<Data>>> {
     if spec.datasets.is_empty() {
         return Err(spec.origin.error(&[], "the spec needs `datasets`, such as datasets = [\"karate\"]"));
     }
-    let mut datasets: Vec<Arc<Dataset>> = Vec::new();
+    let mut datasets: Vec<Arc<Data>> = Vec::new();
     for (index, value) in spec.datasets.iter().enumerate() {
         let at =
             |key: &str, problem: String| spec.origin.error(&["datasets", &index.to_string(), key], problem);
         let source: DataSpec = match value {
             Value::String(graph) => DataSpec::named(graph),
-            table => table.clone().try_into().map_err(|error: toml::de::Error| {
-                at(error.message().split('`').nth(1).unwrap_or(""), with_advice(error.message()))
-            })?,
+            table => keys::read("datasets", table.clone()).map_err(|error| at("", error.to_string()))?,
         };
         let data = match loaded.get(&value.to_string()) {
             Some(data) => data.clone(),
-            None => source.load().map_err(|error| {
-                let problem = format!("{error:#}");
-                at(
-                    if source.labels.as_ref().is_some_and(|labels| problem.contains(labels)) {
-                        "labels"
-                    } else {
-                        "graph"
-                    },
-                    problem,
-                )
-            })?,
+            None => Arc::new(Data::new(source.load().map_err(|error| {
+                let in_labels =
+                    matches!(&error, Error::Input { file, .. } if Some(file) == source.labels.as_ref());
+                at(if in_labels { "labels" } else { "graph" }, error.to_string())
+            })?)),
         };
         if datasets.iter().any(|other| other.name == data.name) {
             return Err(at("name", format!("two data sets are called `{}`; give each a `name`", data.name)));

@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use tne_evaluation::METRICS;
-use tne_pipeline::recipe::{METHODS, TOPIC_MODELS};
-use tne_pipeline::settings::{number, suggest, text};
+use strum::VariantArray;
+use tne_context::suggest;
+use tne_pipeline::Metric;
+use tne_pipeline::recipe::catalogue::{method_names, setting_names, topic_names};
+use tne_pipeline::settings::{number, text};
 
 use super::Plan;
 use crate::Filter;
@@ -19,18 +21,17 @@ pub(super) fn references(plan: &Plan) -> Result<()> {
             .error(&["methods"], "every run is excluded, or has a task that doesn't suit its method"));
     }
     let in_cells = plan.trials.iter().flat_map(|trial| trial.cell.keys()).map(String::as_str);
-    let known = in_cells
-        .chain(["metric", "operator", "train_ratio"])
-        .chain(tne_pipeline::recipe::setting_names())
-        .unique()
-        .collect_vec();
+    let known =
+        in_cells.chain(["metric", "operator", "train_ratio"]).chain(setting_names()).unique().collect_vec();
     let methods = plan
         .trials
         .iter()
         .filter_map(|trial| trial.cell["method"].as_str())
-        .chain(METHODS)
+        .chain(method_names())
         .unique()
         .collect_vec();
+    let metrics = Metric::VARIANTS.iter().map(<&str>::from).collect_vec();
+    let topics = topic_names().collect_vec();
     let column = |path: &[&str], name: &String| match known.contains(&name.as_str()) {
         true => Ok(()),
         false => Err(spec
@@ -38,9 +39,7 @@ pub(super) fn references(plan: &Plan) -> Result<()> {
             .error(path, format!("unknown column `{name}`; {}", suggest(name, known.iter().copied())))),
     };
     let filter = |path: &[&str], filter: &Filter| {
-        for (column, valid) in
-            [("metric", &METRICS.map(|(name, _)| name)[..]), ("topics", &TOPIC_MODELS), ("method", &methods)]
-        {
+        for (column, valid) in [("metric", &metrics), ("topics", &topics), ("method", &methods)] {
             if let Some(value) =
                 filter.values(column).iter().map(text).find(|value| !valid.contains(&value.as_str()))
             {

@@ -1,12 +1,15 @@
 //! The distinct methods and tasks of a spec, and the settings that tell them apart.
 
-use anyhow::Result;
 use itertools::Itertools;
-use tne_pipeline::settings::{BadSetting, text};
-use tne_pipeline::task::TASKS;
+use strum::VariantArray;
+use tne_context::{Error, Result};
+use tne_pipeline::recipe::catalogue::setting_names;
+use tne_pipeline::settings::{Choice, Form};
+use tne_pipeline::task::TaskKind;
 use tne_pipeline::{Recipe, Settings, Task};
 use toml::Value;
 
+use crate::spec::keys::key_of;
 use crate::spec::sweep::{Sweep, take};
 use crate::{Filter, Spec};
 
@@ -14,6 +17,8 @@ pub(super) struct Method {
     /// Its value in the `method` column.
     pub name: String,
     pub recipe: Recipe,
+    /// The recipe's settings, for the score table and the manifest.
+    pub settings: Settings,
     /// The settings that validation chooses.
     pub select: Vec<String>,
     /// Its block's position in the spec.
@@ -22,7 +27,6 @@ pub(super) struct Method {
 }
 
 pub(super) struct TaskVariant {
-    pub name: &'static str,
     pub task: Task,
     pub settings: Settings,
 }
@@ -32,14 +36,14 @@ impl Method {
         if self.exclude.is_empty() {
             return false;
         }
-        let mut all = toml::toml! { dataset = dataset task = (task.name) };
-        all.extend(self.recipe.settings.clone().into_iter().chain(task.settings.clone()));
+        let mut all = toml::toml! { dataset = dataset task = (task.task.kind().name()) };
+        all.extend(self.settings.clone().into_iter().chain(task.settings.clone()));
         self.exclude.iter().any(|filter| filter.matches(&all))
     }
 }
 
 /// The methods, and the settings that need a column. Defaults are written into `spec`.
-pub(super) fn methods(spec: &mut Spec) -> Result<(Vec<Method>, Vec<String>)> {
+pub(super) fn methods(spec: &mut Spec) -> anyhow::Result<(Vec<Method>, Vec<String>)> {
     let (mut methods, mut columns) = (Vec::new(), Vec::new());
     for index in 0..spec.methods.len() {
         let mut block = spec.methods[index].clone();
@@ -47,121 +51,116 @@ pub(super) fn methods(spec: &mut Spec) -> Result<(Vec<Method>, Vec<String>)> {
             spec.settings.clone().into_iter().filter(|(key, _)| !spec.methods[index].contains_key(key)),
         );
         let own = expand(block, index, &mut columns).map_err(|bad| {
-            let own = ["methods", &index.to_string(), &bad.name];
-            let shared = !spec.origin.has(&own) && spec.origin.has(&["settings", &bad.name]);
-            spec.origin.error(&if shared { vec!["settings", &bad.name] } else { own.to_vec() }, &bad)
+            let own = ["methods", &index.to_string(), key_of(&bad)];
+            let shared = !spec.origin.has(&own) && spec.origin.has(&["settings", key_of(&bad)]);
+            spec.origin.error(&if shared { vec!["settings", key_of(&bad)] } else { own.to_vec() }, &bad)
         })?;
         // The default recipe is its name: its settings depend on each other.
-        if own.iter().all(|method| method.recipe.settings["method"].as_str() != Some("default")) {
-            pin_defaults(
-                &mut spec.methods[index],
-                &spec.settings,
-                own.iter().map(|method| &method.recipe.settings),
-            );
+        if own.iter().all(|method| method.recipe.method.name() != Recipe::default().method.name()) {
+            pin_defaults(&mut spec.methods[index], &spec.settings, own.iter().map(|method| &method.settings));
         }
         methods.extend(own);
     }
     let methods = methods
         .into_iter()
-        .unique_by(|m| {
-            (m.name.clone(), m.recipe.settings.to_string(), m.select.clone(), format!("{:?}", m.exclude))
-        })
+        .unique_by(|m| (m.name.clone(), m.settings.to_string(), m.select.clone(), format!("{:?}", m.exclude)))
         .collect_vec();
-    let namesakes = methods
-        .iter()
-        .into_group_map_by(|method| (&method.name, method.recipe.settings.get("topics").map(text)));
+    let namesakes = methods.iter().into_group_map_by(|method| (&method.name, method.recipe.topics_name()));
     for (_, group) in namesakes.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
-        let values = group
-            .iter()
-            .flat_map(|method| &method.recipe.settings)
-            .map(|(key, value)| (key, value.to_string()));
+        let values =
+            group.iter().flat_map(|method| &method.settings).map(|(key, value)| (key, value.to_string()));
         columns.extend(values.unique().map(|(key, _)| key).duplicates().cloned());
     }
     Ok((methods, columns))
 }
 
-fn expand(mut block: Settings, index: usize, columns: &mut Vec<String>) -> Result<Vec<Method>, BadSetting> {
+fn expand(mut block: Settings, index: usize, columns: &mut Vec<String>) -> Result<Vec<Method>> {
     let (name, select): (Option<String>, Vec<String>) =
         (take(&mut block, "name")?, take(&mut block, "select")?);
     if let Some(key) = ["seeds", "datasets"].into_iter().find(|key| block.contains_key(*key)) {
-        return Err(BadSetting::new(
+        return Err(Error::setting(
             key,
             format!("`{key}` belongs at the top of the spec, above every [table]"),
         ));
     }
     let sweep = Sweep::new(block)?;
-    let recipes: Vec<Recipe> = sweep.combinations()?.iter().map(Recipe::new).try_collect()?;
-    let of_tasks = TASKS
+    let recipes: Vec<Recipe> = sweep.combinations()?.iter().map(Recipe::from_settings).try_collect()?;
+    let of_tasks = TaskKind::VARIANTS
         .iter()
-        .flat_map(|task| Task::new(task, &Settings::new()))
-        .flat_map(|(_, used)| used)
+        .flat_map(|&kind| Task::new(kind).to_settings())
         .map(|(key, _)| key)
         .collect_vec();
-    let known = || {
-        tne_pipeline::recipe::setting_names()
-            .chain(of_tasks.iter().map(String::as_str))
-            .chain(["dataset", "task"])
-    };
+    let known = || setting_names().chain(of_tasks.iter().map(String::as_str)).chain(["dataset", "task"]);
     let mentions = select
         .iter()
         .map(|key| ("select", key))
         .chain(sweep.exclude.iter().flat_map(Filter::keys).map(|key| ("exclude", key)));
     for (place, key) in mentions {
         if !known().any(|name| name == key) {
-            return Err(BadSetting::unknown(place, "setting", key, known()));
+            return Err(Error::unknown(place, "setting", key, known()));
         }
     }
     if let Some(key) = select.iter().find(|key| {
         matches!(key.as_str(), "method" | "train_ratio" | "test_ratio" | "repeats" | "validation")
     }) {
-        return Err(BadSetting::new("select", format!("`{key}` can't be selected")));
+        return Err(Error::setting("select", format!("`{key}` can't be selected")));
     }
     let mut of_recipes = sweep.exclude.iter().flat_map(Filter::singles).filter(|alone| {
         alone.contains_key("method") || alone.contains_key("topics") || alone.contains_key("fusion")
     });
     of_recipes.try_for_each(|alone| {
-        Recipe::new(&alone).map(drop).map_err(|bad| BadSetting::new("exclude", bad.message))
+        Recipe::from_settings(&alone).map(drop).map_err(|bad| Error::setting("exclude", bad.to_string()))
     })?;
     columns.extend(sweep.swept().cloned());
-    let several = !recipes.iter().map(|recipe| &recipe.settings["method"]).all_equal();
+    let several = !recipes.iter().map(|recipe| recipe.method.name()).all_equal();
     let method = |recipe: Recipe| {
-        let name = match (&name, text(&recipe.settings["method"])) {
+        let name = match (&name, recipe.method.name()) {
             (Some(name), method) if several => format!("{name} {method}"),
             (Some(name), _) => name.clone(),
-            (None, method) => method,
+            (None, method) => method.into(),
         };
-        Method { name, recipe, select: select.clone(), block: index, exclude: sweep.exclude.clone() }
+        Method {
+            name,
+            settings: recipe.to_settings(),
+            recipe,
+            select: select.clone(),
+            block: index,
+            exclude: sweep.exclude.clone(),
+        }
     };
     Ok(recipes.into_iter().map(method).collect())
 }
 
 /// The tasks, and the settings that need a column. Defaults are written into `spec`.
-pub(super) fn tasks(spec: &mut Spec) -> Result<(Vec<TaskVariant>, Vec<String>)> {
+pub(super) fn tasks(spec: &mut Spec) -> anyhow::Result<(Vec<TaskVariant>, Vec<String>)> {
     if spec.tasks().next().is_none() {
         return Err(spec
             .origin
             .error(&[], "the spec needs a task: add a line with [classify], [links] or [cluster]"));
     }
     let (origin, mut tasks, mut columns) = (spec.origin.clone(), Vec::new(), Vec::new());
-    for (name, block) in spec.tasks_mut() {
+    for (kind, block) in spec.tasks_mut() {
         let Some(block) = block else { continue };
-        if let operators @ [_, ..] = Task::operators(name) {
-            block.entry("operator").or_insert(Value::from(operators.to_vec()));
+        if let Some(operator) =
+            Form::fields(&mut Task::new(kind)).into_iter().find(|field| field.name == "operator")
+        {
+            block.entry(operator.name).or_insert(Value::from(operator.choices));
         }
-        let mut expand = || -> Result<Vec<(Task, Settings)>, BadSetting> {
+        let mut expand = || -> Result<Vec<(Task, Settings)>> {
             let sweep = Sweep::new(block.clone())?;
             columns.extend(sweep.swept().cloned());
             sweep
                 .exclude
                 .iter()
                 .flat_map(|filter| filter.singles())
-                .try_for_each(|alone| Task::new(name, &alone).map(drop))?;
-            let all = sweep.combinations()?.into_iter().map(|settings| Task::new(name, &settings));
+                .try_for_each(|alone| Task::from_settings(kind, &alone).map(drop))?;
+            let all = sweep.combinations()?.into_iter().map(|settings| Task::from_settings(kind, &settings));
+            let all = all.map_ok(|task| (task.clone(), task.to_settings()));
             all.filter_ok(|(_, used)| !sweep.exclude.iter().any(|filter| filter.matches(used))).collect()
         };
-        let own = expand().map_err(|bad| origin.error(&[name, &bad.name], &bad))?;
+        let own = expand().map_err(|bad| origin.error(&[kind.name(), key_of(&bad)], &bad))?;
         pin_defaults(block, &Settings::new(), own.iter().map(|(_, settings)| settings));
-        tasks.extend(own.into_iter().map(|(task, settings)| TaskVariant { name, task, settings }));
+        tasks.extend(own.into_iter().map(|(task, settings)| TaskVariant { task, settings }));
     }
     Ok((tasks, columns))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use tne_graph::read::Fault;
+use tne_io::read::Fault;
 use toml::de::{DeTable, DeValue};
 
 /// A spec's file name and text.

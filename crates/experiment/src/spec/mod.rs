@@ -1,5 +1,6 @@
 //! The TOML file that describes an experiment. `docs/specs.md` is its reference.
 
+pub(crate) mod keys;
 mod locate;
 mod overrides;
 mod paths;
@@ -9,13 +10,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use tne_graph::read::{Fault, Source};
-use tne_pipeline::Settings;
-use tne_pipeline::settings::with_advice;
+use strum::VariantArray;
+use tne_io::read::{Fault, Source};
+use tne_pipeline::task::TaskKind;
+use tne_pipeline::{DataSpec, Planted, Settings};
 use toml::Value;
 
 pub(crate) use locate::Origin;
 
+use self::keys::{check_keys, key_of};
 use crate::Filter;
 
 /// An experiment.
@@ -132,13 +135,7 @@ impl Spec {
     /// Reads the file at `path`, and applies `overrides` from the command line.
     pub fn read(path: &Path, overrides: &[(String, Value)]) -> Result<Self> {
         let source = Source::open(path)?;
-        let mut spec = source.parse_text(|text| {
-            let fault = |error: toml::de::Error| {
-                Fault::at(error.span().map_or(0, |span| span.start), with_advice(error.message()))
-            };
-            let origin = Origin::new(source.name(), text);
-            Ok(Self { origin, ..toml::from_str(text).map_err(fault)? })
-        })?;
+        let mut spec = Self::parse(source.name(), &source.parse_text(|text| Ok(text.to_owned()))?)?;
         if spec.name.is_empty() {
             spec.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
         }
@@ -158,6 +155,43 @@ impl Spec {
             spec.methods.push(Settings::new());
         }
         Ok(spec)
+    }
+
+    fn parse(file: &str, text: &str) -> Result<Self> {
+        let origin = Origin::new(file, text);
+        let located = |error: toml::de::Error| {
+            Fault::at(error.span().map_or(0, |span| span.start), error.message().trim()).locate(file, text)
+        };
+        Self::check_keys(&Value::Table(text.parse().map_err(located)?), &origin)?;
+        Ok(Self { origin, ..toml::from_str(text).map_err(located)? })
+    }
+
+    /// Refuses a misspelt key in any table of `document` that stands for a struct.
+    fn check_keys(document: &Value, origin: &Origin) -> Result<()> {
+        type Check = fn(&Value) -> tne_context::Result<()>;
+        let check_data: Check = |data| {
+            check_keys::<DataSpec>(data).and(data.get("generate").map_or(Ok(()), check_keys::<Planted>))
+        };
+        let tables: [(&str, Check); 6] = [
+            ("datasets", check_data),
+            ("expected", check_keys::<Expected>),
+            ("claims", check_keys::<Claim>),
+            ("tables", check_keys::<TableSpec>),
+            ("plots", check_keys::<PlotSpec>),
+            ("slurm", check_keys::<crate::slurm::Resources>),
+        ];
+        check_keys::<Self>(document).map_err(|error| origin.error(&[key_of(&error)], &error))?;
+        for (name, check) in tables {
+            match document.get(name) {
+                Some(Value::Array(items)) => items.iter().enumerate().try_for_each(|(index, item)| {
+                    check(item)
+                        .map_err(|error| origin.error(&[name, &index.to_string(), key_of(&error)], &error))
+                })?,
+                Some(table) => check(table).map_err(|error| origin.error(&[name, key_of(&error)], &error))?,
+                None => {}
+            }
+        }
+        Ok(())
     }
 
     /// The spec files among `paths`, where a folder stands for the `.toml` files in it.
@@ -196,12 +230,12 @@ impl Spec {
     }
 
     /// Each task that the spec runs, with its settings.
-    pub(crate) fn tasks(&self) -> impl Iterator<Item = (&'static str, &Settings)> {
-        let tables = tne_pipeline::task::TASKS.into_iter().zip([&self.classify, &self.links, &self.cluster]);
+    pub(crate) fn tasks(&self) -> impl Iterator<Item = (TaskKind, &Settings)> {
+        let tables = TaskKind::VARIANTS.iter().copied().zip([&self.classify, &self.links, &self.cluster]);
         tables.filter_map(|(name, settings)| Some((name, settings.as_ref()?)))
     }
 
-    pub(crate) fn tasks_mut(&mut self) -> impl Iterator<Item = (&'static str, &mut Option<Settings>)> {
-        tne_pipeline::task::TASKS.into_iter().zip([&mut self.classify, &mut self.links, &mut self.cluster])
+    pub(crate) fn tasks_mut(&mut self) -> impl Iterator<Item = (TaskKind, &mut Option<Settings>)> {
+        TaskKind::VARIANTS.iter().copied().zip([&mut self.classify, &mut self.links, &mut self.cluster])
     }
 }

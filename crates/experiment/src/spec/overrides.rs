@@ -1,12 +1,12 @@
 //! `--set KEY=VALUE`.
 
 use anyhow::{Result, anyhow, bail};
-use tne_pipeline::recipe::setting_names;
-use tne_pipeline::settings::{suggest, with_advice};
+use tne_context::suggest;
+use tne_pipeline::recipe::catalogue::setting_names;
 use tne_pipeline::{Settings, Task};
 use toml::Value;
 
-use super::Spec;
+use super::{Origin, Spec, keys};
 
 const LISTS: [&str; 2] = ["seeds", "datasets"];
 const SWITCHES: [&str; 4] = ["name", "title", "keep_embeddings", "draw"];
@@ -24,10 +24,11 @@ impl Spec {
         if LISTS.contains(&key) || SWITCHES.contains(&key) || key.contains('.') {
             return self.set_in_document(key, value);
         }
-        let (mut known, mut taken): (Vec<String>, _) =
-            (setting_names().chain(LISTS).chain(SWITCHES).map(Into::into).collect(), false);
+        let mut known: Vec<String> = setting_names().chain(LISTS).chain(SWITCHES).map(Into::into).collect();
+        let mut taken = false;
         for (task, table) in self.tasks_mut() {
-            let (Some(table), Ok((_, used))) = (table, Task::new(task, &Settings::new())) else { continue };
+            let Some(table) = table else { continue };
+            let used = Task::new(task).to_settings();
             if used.contains_key(key) {
                 table.insert(key.into(), value.clone());
                 taken = true;
@@ -54,8 +55,9 @@ impl Spec {
             }
             None => document.insert(key.into(), value),
         };
-        let changed =
-            document.try_into().map_err(|error: toml::de::Error| anyhow!(with_advice(error.message())))?;
+        let document = Value::Table(document);
+        Self::check_keys(&document, &Origin::new("the spec", ""))?;
+        let changed = keys::read(key, document)?;
         *self = Self { origin: self.origin.clone(), ..changed };
         Ok(())
     }

@@ -3,11 +3,13 @@
 use itertools::Itertools;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use tne_context::{Error, Result};
 use tne_numeric::{Seed, Stream, below, unit};
 use tne_pipeline::Settings;
-use tne_pipeline::settings::{BadSetting, number, with_advice};
+use tne_pipeline::settings::number;
 use toml::Value;
 
+use super::keys;
 use crate::Filter;
 
 /// The most combinations of one block, and the most runs of one spec.
@@ -43,14 +45,12 @@ struct Range {
 }
 
 /// Removes `key` from `block` and reads it.
-pub(crate) fn take<T: DeserializeOwned + Default>(block: &mut Settings, key: &str) -> Result<T, BadSetting> {
-    let bad =
-        |error: toml::de::Error| BadSetting::new(key, format!("`{key}`: {}", with_advice(error.message())));
-    block.remove(key).map_or(Ok(T::default()), |value| value.try_into().map_err(bad))
+pub(crate) fn take<T: DeserializeOwned + Default>(block: &mut Settings, key: &str) -> Result<T> {
+    block.remove(key).map_or(Ok(T::default()), |value| keys::read(key, value))
 }
 
-fn too_many(name: &str, size: f64) -> BadSetting {
-    BadSetting::new(
+fn too_many(name: &str, size: f64) -> Error {
+    Error::setting(
         name,
         format!(
             "this sweep has {size:.0} combinations, and the limit is {MAX_RUNS}; narrow it, or draw some with `random`"
@@ -81,8 +81,8 @@ impl Range {
     }
 
     /// The values, unless it is a whole interval.
-    fn values(&self, name: &str) -> Result<Option<Vec<Value>>, BadSetting> {
-        let bad = |problem: &str| BadSetting::new(name, format!("the range of `{name}` {problem}"));
+    fn values(&self, name: &str) -> Result<Option<Vec<Value>>> {
+        let bad = |problem: &str| Error::setting(name, format!("the range of `{name}` {problem}"));
         let (from, to) =
             self.ends().ok_or_else(|| bad("needs numbers with `from` up to `to`, above 0 for `log`"))?;
         let (count, share) = match (self.step, self.count) {
@@ -104,33 +104,29 @@ impl Range {
 }
 
 impl Sweep {
-    pub fn new(mut block: Settings) -> Result<Self, BadSetting> {
+    pub fn new(mut block: Settings) -> Result<Self> {
         let paired: Vec<Vec<String>> = take(&mut block, "paired")?;
         let (exclude, random, random_seed) =
             (take(&mut block, "exclude")?, take(&mut block, "random")?, take(&mut block, "random_seed")?);
         if let Some(name) = paired.iter().flatten().find(|name| !block.contains_key(*name)) {
-            return Err(BadSetting::unknown(
-                "paired",
-                "paired setting",
-                name,
-                block.keys().map(String::as_str),
-            ));
+            return Err(Error::unknown("paired", "paired setting", name, block.keys().map(String::as_str)));
         }
         let mut axes: Vec<Axis> = Vec::new();
         // Ranges go last, as they do in the resolved spec, so that it gives the same order and draws.
         for name in block.keys().sorted_by_key(|name| block[*name].is_table()).cloned().collect_vec() {
             let values = match &block[&name] {
                 Value::Array(values) if values.is_empty() => {
-                    return Err(BadSetting::new(&name, format!("`{name}` is an empty list")));
+                    return Err(Error::setting(&name, format!("`{name}` is an empty list")));
                 }
                 Value::Array(values) => values.clone(),
                 Value::Table(_) => {
-                    let range: Option<Range> = take(&mut block, &name)?;
-                    let range = range.expect("the key is there");
+                    keys::check_keys::<Range>(&block[&name])
+                        .map_err(|error| Error::setting(&name, error.to_string()))?;
+                    let range: Range = keys::read(&name, block[&name].clone())?;
                     match range.values(&name)? {
                         Some(values) => values,
                         None if random == 0 => {
-                            return Err(BadSetting::new(
+                            return Err(Error::setting(
                                 &name,
                                 format!("the range of `{name}` needs a `step`, a `count` or `random`"),
                             ));
@@ -147,7 +143,7 @@ impl Sweep {
                 |other: &String| paired.iter().any(|group| group.contains(&name) && group.contains(other));
             match axes.iter_mut().find(|axis| matches!(axis, Axis::Choices(names, _) if with(&names[0]))) {
                 Some(Axis::Choices(names, choices)) if choices.len() != values.len() => {
-                    return Err(BadSetting::new(
+                    return Err(Error::setting(
                         &name,
                         format!("`{name}` and `{}` are paired, so they need lists of one length", names[0]),
                     ));
@@ -172,7 +168,7 @@ impl Sweep {
     }
 
     /// Every combination, the first setting varying slowest, before exclusions.
-    pub fn combinations(&self) -> Result<Vec<Settings>, BadSetting> {
+    pub fn combinations(&self) -> Result<Vec<Settings>> {
         let length = |axis: &Axis| {
             if let Axis::Choices(_, choices) = axis { choices.len() as f64 } else { f64::INFINITY }
         };

@@ -1,43 +1,89 @@
-//! Every setting that some recipe reads, found by asking the recipes.
+//! Every setting of a recipe, from the registries.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
+use tne_context::{Error, Result};
 
-use super::{METHODS, Recipe, TOPIC_MODELS};
-use crate::settings::{BadSetting, Settings};
+use super::{Finish, NO_TOPICS, TopicRecipe};
+use crate::methods::WalkMethod;
+use crate::settings::{Field, Form, Settable, Settings};
+use crate::{methods, topic_models};
 
-/// Settings of the methods that can't be read without a file.
-const OF_FILES: [&str; 5] = ["embedding", "split", "walk_file", "command", "command_folder"];
+/// The part of a recipe that some settings belong to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    /// The method of this name.
+    Method(&'static str),
+    /// The topic model of this name.
+    TopicModel(&'static str),
+    /// The use of any topic model.
+    Topics,
+    /// The finishing steps.
+    Finish,
+}
 
-/// For each setting, the settings under which it has an effect.
-static CONTEXTS: LazyLock<BTreeMap<String, Vec<Settings>>> = LazyLock::new(|| {
-    let mut contexts: BTreeMap<String, Vec<Settings>> = BTreeMap::new();
-    for (method, topics) in METHODS[1..].iter().cartesian_product(TOPIC_MODELS) {
-        let context = toml::toml! { method = (*method) topics = topics topic_context = "fresh" propagate = 1 row_length = 1 };
-        for name in Recipe::read(&context).iter().flat_map(|recipe| recipe.settings.keys()) {
-            contexts.entry(name.clone()).or_default().push(context.clone());
-        }
+/// The settings that all topic models share, as they are beside DeepWalk.
+struct AnyTopics(TopicRecipe);
+
+impl Settable for AnyTopics {
+    fn settings(&mut self, form: &mut Form) {
+        self.0.settings_beside(&WalkMethod::default(), form);
     }
-    contexts
-});
+
+    fn validate(&self) -> Result<()> {
+        self.0.dim.check("topic_dim", 1..=tne_numeric::check::MAX_DIM)
+    }
+}
+
+fn parts() -> Vec<(Owner, Box<dyn Settable>)> {
+    let mut parts: Vec<(Owner, Box<dyn Settable>)> = Vec::new();
+    methods::all().into_iter().for_each(|method| parts.push((Owner::Method(method.name()), method)));
+    topic_models::all().into_iter().for_each(|model| parts.push((Owner::TopicModel(model.name()), model)));
+    parts.push((Owner::Topics, Box::new(AnyTopics(TopicRecipe::new(topic_models::all().remove(0))))));
+    parts.push((Owner::Finish, Box::new(Finish::default())));
+    parts
+}
+
+/// Each part of a recipe with its settings and their defaults.
+pub fn fields() -> &'static [(Owner, Vec<Field>)] {
+    static FIELDS: LazyLock<Vec<(Owner, Vec<Field>)>> = LazyLock::new(|| {
+        parts().into_iter().map(|(owner, mut part)| (owner, Form::fields(&mut *part))).collect()
+    });
+    &FIELDS
+}
 
 /// The name of every setting of a recipe.
 pub fn setting_names<'a>() -> impl Iterator<Item = &'a str> {
-    CONTEXTS.keys().map(String::as_str).chain(OF_FILES)
+    let own = fields().iter().flat_map(|(_, fields)| fields).map(|field| field.name);
+    ["method", "topics"].into_iter().chain(own).unique()
 }
 
-/// Checks one of the `idle` settings, which the recipe at hand doesn't use: some other must accept it.
-pub(super) fn check_idle(name: &str, idle: &Settings) -> Result<(), BadSetting> {
-    if OF_FILES.contains(&name) {
-        return Ok(());
+/// The values of `method`.
+pub fn method_names<'a>() -> impl Iterator<Item = &'a str> {
+    methods::all().into_iter().map(|method| method.name())
+}
+
+/// The values of `topics`.
+pub fn topic_names<'a>() -> impl Iterator<Item = &'a str> {
+    [NO_TOPICS].into_iter().chain(topic_models::all().into_iter().map(|model| model.name()))
+}
+
+/// Checks settings that the recipe at hand doesn't use: some other part must accept each.
+pub(super) fn check_idle(idle: &Settings) -> Result<()> {
+    for name in idle.keys() {
+        let owners = parts()
+            .into_iter()
+            .zip(fields())
+            .filter(|(_, (_, fields))| fields.iter().any(|field| field.name == name));
+        let objection = |((_, mut part), _): ((Owner, Box<dyn Settable>), _)| {
+            let error = Form::fill_all(&mut *part, idle).err();
+            error.filter(|error| matches!(error, Error::Setting { name: about, .. } if about == name))
+        };
+        if let Some(objections) = owners.map(objection).collect::<Option<Vec<Error>>>() {
+            let unknown = || Error::unknown(name, "setting", name, setting_names());
+            return Err(objections.into_iter().next().unwrap_or_else(unknown));
+        }
     }
-    let contexts =
-        CONTEXTS.get(name).ok_or_else(|| BadSetting::unknown(name, "setting", name, setting_names()))?;
-    let mut verdicts = contexts
-        .iter()
-        .map(|context| Recipe::read(&context.clone().into_iter().chain(idle.clone()).collect()).map(drop));
-    let first = verdicts.next().unwrap_or(Ok(()));
-    first.or_else(|error| verdicts.find(Result::is_ok).unwrap_or(Err(error)))
+    Ok(())
 }

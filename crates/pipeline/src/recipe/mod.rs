@@ -1,85 +1,91 @@
-//! A recipe is everything that decides an embedding but the graph and the seed: a base method,
-//! optional topics, and the finishing steps.
+//! A recipe is everything that decides an embedding but the graph and the seed: a method, optional
+//! topics, and the finishing steps.
 
-mod base;
-mod catalogue;
-mod default;
+pub mod catalogue;
+mod finish;
+mod parse;
 mod topics;
 
-use tne_embedding::Finish;
+use tne_context::Result;
 use tne_graph::Graph;
 
-pub use base::{Base, External, METHODS, WalkSource};
-pub use catalogue::setting_names;
-pub use topics::{TOPIC_MODELS, TopicContext, TopicRecipe};
+pub use tne_embedding::{Finish, Fusion, Propagation};
+pub use topics::{NO_TOPICS, TopicContext, TopicRecipe};
 
-use crate::settings::{BadSetting, Reader, Settings};
+use crate::methods::{DefaultMethod, Method};
+use crate::settings::{Form, Settable, Settings};
+use crate::topic_models::TopicModel;
 
 /// How to embed a graph.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Recipe {
     /// The node vectors.
-    pub base: Base,
+    pub method: Box<dyn Method>,
     /// The topic vectors that are appended to them.
     pub topics: Option<TopicRecipe>,
     /// What is done to the result.
     pub finish: Finish,
-    /// Every setting that has an effect, with the defaults filled in.
-    pub settings: Settings,
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        Self::new(DefaultMethod::default())
+    }
 }
 
 impl Recipe {
-    /// The recipe that `settings` describe. With no `method` or `topics`, it is the default recipe.
-    /// Settings that belong to other methods are checked, and otherwise ignored.
-    pub fn new(settings: &Settings) -> Result<Self, BadSetting> {
-        let recipe = Self::read(settings)?;
-        let idle: Settings =
-            settings.clone().into_iter().filter(|(name, _)| !recipe.settings.contains_key(name)).collect();
-        idle.keys().try_for_each(|name| catalogue::check_idle(name, &idle))?;
-        Ok(recipe)
+    /// `method` alone.
+    pub fn new(method: impl Method + 'static) -> Self {
+        Self { finish: method.finish(), method: Box::new(method), topics: None }
     }
 
-    /// The recipe that lines of TOML describe.
-    pub fn from_toml(settings: &str) -> anyhow::Result<Self> {
-        Ok(Self::new(&settings.parse()?)?)
+    /// The same with topics from `model`.
+    pub fn with_topics(self, model: impl TopicModel + 'static) -> Self {
+        Self { topics: Some(TopicRecipe::new(Box::new(model))), ..self }
     }
 
-    fn read(settings: &Settings) -> Result<Self, BadSetting> {
-        let method = base::method(settings)?;
-        if method == "default" {
-            let mut recipe = Self::read(&default::expand(settings))?;
-            recipe.settings["method"] = method.into();
-            return Ok(recipe);
-        }
-        let mut reader = Reader::new(settings.clone());
-        reader.value("method", method.to_owned())?;
-        let base = Base::read(method, &mut reader)?;
-        let topics = TopicRecipe::read(&base, &mut reader)?;
-        let idle = [
-            (reader.value("propagate", 0usize)? == 0).then_some("propagate_share"),
-            (reader.value("row_length", 0.0)? == 0.0).then_some("length_gain"),
-        ];
-        let finish = reader.fill_but(Finish::default(), &idle.into_iter().flatten().collect::<Vec<_>>())?;
-        finish.check()?;
-        Ok(Self { base, topics, finish, settings: reader.used })
+    /// The name of its topic model, or [`NO_TOPICS`].
+    pub fn topics_name(&self) -> &'static str {
+        self.topics.as_ref().map_or(NO_TOPICS, |topics| topics.model.name())
+    }
+
+    /// Every setting that has an effect on it, for records and for people.
+    pub fn to_settings(&self) -> Settings {
+        let mut settings = toml::toml! { method = (self.method.name()) topics = (self.topics_name()) };
+        settings.extend(Form::flatten(&mut self.clone()));
+        settings
     }
 
     /// What the recipe can't use of `graph`.
     pub fn caveats(&self, graph: &Graph) -> Vec<String> {
-        let topics = self.topics.iter().map(|topics| ("topics", topics.uses()));
+        let method = ("method", self.method.name(), self.method.uses());
+        let topics = self.topics.iter().map(|topics| ("topics", topics.model.name(), topics.model.uses()));
         let mut caveats = Vec::new();
-        for (setting, (weights, direction)) in [("method", self.base.uses())].into_iter().chain(topics) {
-            let lost = [
-                ("weights", graph.is_weighted() && !weights),
-                ("direction", graph.is_directed() && !direction),
-            ];
-            let name = crate::settings::text(&self.settings[setting]);
-            caveats.extend(
-                lost.iter()
-                    .filter(|lost| lost.1)
-                    .map(|(what, _)| format!("{setting} `{name}` ignores the edges' {what}")),
-            );
+        for (setting, name, uses) in [method].into_iter().chain(topics) {
+            if graph.is_weighted() && !uses.weights {
+                caveats.push(format!("{setting} `{name}` ignores the edges' weights"));
+            }
+            if graph.is_directed() && !uses.direction {
+                caveats.push(format!("{setting} `{name}` ignores the edges' direction"));
+            }
         }
         caveats
+    }
+}
+
+impl Settable for Recipe {
+    fn settings(&mut self, form: &mut Form) {
+        self.method.settings(form);
+        if let Some(topics) = &mut self.topics {
+            topics.model.settings(form);
+            topics.settings_beside(&*self.method, form);
+        }
+        self.finish.settings(form);
+    }
+
+    fn validate(&self) -> Result<()> {
+        self.method.validate()?;
+        self.topics.iter().try_for_each(|topics| topics.validate_beside(&*self.method))?;
+        self.finish.validate()
     }
 }

@@ -1,22 +1,20 @@
 //! The topic half of a recipe.
 
-use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
+use tne_context::{Error, Result};
 use tne_embedding::{Fusion, SkipGram};
-use tne_numeric::check;
-use tne_topics::{Louvain, TopicModel};
+use tne_numeric::{Auto, check};
 
-use super::{Base, WalkSource};
-use crate::settings::{BadSetting, Reader};
+use crate::methods::{Method, WalkMethod};
+use crate::settings::{Choice, Form, Settable};
+use crate::topic_models::TopicModel;
 
-/// The values of `topics`.
-pub const TOPIC_MODELS: [&str; 5] = ["none", "lda", "hmm", "bigclam", "louvain"];
-
-/// How much finer each level of a hierarchy is than the one before.
-const RESOLUTION_STEP: f64 = 4.0;
+/// The value of the setting `topics` for a recipe without any.
+pub const NO_TOPICS: &str = "none";
 
 /// Where topic vectors come from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum TopicContext {
     /// Skip-gram, starting from the node model's context matrix.
     Shared,
@@ -26,93 +24,96 @@ pub enum TopicContext {
     Centroid,
 }
 
+impl Choice for TopicContext {}
+
 /// How topics are found and become a vector for each node.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct TopicRecipe {
-    /// The model of each level, from the coarsest. The levels' vectors are averaged.
-    pub levels: Vec<TopicModel>,
-    /// The walks, if the model or the training needs any.
-    pub walks: Option<WalkSource>,
-    /// Where topic vectors come from.
-    pub context: TopicContext,
-    /// How they are trained, unless they are centroids.
-    pub training: Option<SkipGram>,
-    /// Which of them a node gets.
+    /// The model.
+    pub model: Box<dyn TopicModel>,
+    /// Where topic vectors come from. Automatically, shared with a skip-gram method, and else fresh.
+    pub context: Auto<TopicContext>,
+    /// The size of a trained topic vector. Automatically, that of a node vector.
+    pub dim: Auto<usize>,
+    /// Which topic vector a node gets.
     pub fusion: Fusion,
     /// Whether each level weighs as much as its communities are real.
     pub weigh: bool,
     /// Whether topics are dealt to the nodes at random, as a control.
     pub shuffle: bool,
+    /// The walks and training beside a method that has none of its own.
+    pub fallback: WalkMethod,
 }
 
 impl TopicRecipe {
-    pub(super) fn read(base: &Base, reader: &mut Reader) -> Result<Option<Self>, BadSetting> {
-        let levels = match reader.value("topics", "none".to_owned())?.as_str() {
-            "none" => return Ok(None),
-            "lda" => vec![TopicModel::Lda(reader.fill(Default::default())?)],
-            "hmm" => vec![TopicModel::Hmm(reader.fill(Default::default())?)],
-            "bigclam" => vec![TopicModel::BigClam(reader.fill(Default::default())?)],
-            "louvain" => {
-                let (Louvain { resolution }, levels) =
-                    (reader.fill(Louvain::default())?, reader.value("levels", 1usize)?);
-                check::within("levels", levels, 1..=8)?;
-                let level = |level| Louvain { resolution: resolution * RESOLUTION_STEP.powi(level as i32) };
-                (0..levels).map(level).map(TopicModel::Louvain).collect()
-            }
-            other => return Err(BadSetting::unknown("topics", "topic model", other, TOPIC_MODELS)),
-        };
-        levels.iter().try_for_each(TopicModel::check)?;
-
-        let own = if let Base::SkipGram(walks, training) = base { Some((walks, training)) } else { None };
-        let context = reader
-            .value("topic_context", if own.is_some() { TopicContext::Shared } else { TopicContext::Fresh })?;
-        let mut training = match (context, own) {
-            (TopicContext::Centroid, _) => None,
-            (_, Some((_, training))) => Some(training.clone()),
-            (TopicContext::Fresh, None) => {
-                // Here `dim` and `window` belong to the base method.
-                Some(
-                    reader
-                        .fill_but(SkipGram { dim: base.dim(), ..SkipGram::default() }, &["dim", "window"])?,
-                )
-            }
-            (TopicContext::Shared, None) => {
-                return Err(BadSetting::new(
-                    "topic_context",
-                    "only a skip-gram method has a context to share; use `fresh` or `centroid`",
-                ));
-            }
-        };
-        if let Some(training) = &mut training {
-            if let dim @ 1.. = reader.value("topic_dim", 0)? {
-                training.dim = dim;
-            }
-            check::dim("topic_dim", training.dim).and(training.check())?;
-            if context == TopicContext::Shared && training.dim != base.dim() {
-                return Err(BadSetting::new(
-                    "topic_dim",
-                    "a `topic_dim` other than `dim` needs `topic_context` to be `fresh`",
-                ));
-            }
+    /// The paper's use of `model`.
+    pub fn new(model: Box<dyn TopicModel>) -> Self {
+        Self {
+            model,
+            context: Auto::Automatic,
+            dim: Auto::Automatic,
+            fusion: Fusion::Max,
+            weigh: false,
+            shuffle: false,
+            fallback: WalkMethod::default(),
         }
-        let walks = match own {
-            Some((walks, _)) => Some(walks.clone()),
-            None if training.is_some() || levels[0].walk_topics().is_some() => {
-                Some(WalkSource::read("deepwalk", reader)?)
-            }
-            None => None,
-        };
-        let fusion = reader.value("fusion", Fusion::Max)?;
-        let (weigh, shuffle) = (reader.value("weigh_topics", false)?, reader.value("shuffle_topics", false)?);
-        Ok(Some(Self { levels, walks, context, training, fusion, weigh, shuffle }))
     }
 
-    /// Whether the model uses weights, and direction.
-    pub(super) fn uses(&self) -> (bool, bool) {
-        match self.levels[0] {
-            TopicModel::Lda(_) | TopicModel::Hmm(_) => (true, true),
-            TopicModel::Louvain(_) => (true, false),
-            TopicModel::BigClam(_) => (false, false),
+    pub(crate) fn context_beside(&self, method: &dyn Method) -> TopicContext {
+        self.context.or(if method.skip_gram().is_some() { TopicContext::Shared } else { TopicContext::Fresh })
+    }
+
+    /// The walks, and the training of topic vectors.
+    pub(crate) fn skip_gram_beside(&self, method: &dyn Method) -> WalkMethod {
+        let WalkMethod { walks, training } = method.skip_gram().unwrap_or(&self.fallback).clone();
+        WalkMethod { walks, training: SkipGram { dim: self.dim.or(method.dim()), ..training } }
+    }
+
+    /// Its settings, apart from the model's.
+    pub(super) fn settings_beside(&mut self, method: &dyn Method, form: &mut Form) {
+        let mut context = self.context_beside(method);
+        form.field("topic_context", &mut context, "Topic vectors start from the node model's contexts (`shared`), get their own (`fresh`, the default for methods without any), or are the members' mean (`centroid`)");
+        if context != self.context_beside(method) {
+            self.context = context.into();
         }
+        let trained = context != TopicContext::Centroid;
+        form.when(trained, |form| {
+            form.field(
+                "topic_dim",
+                &mut self.dim,
+                "The size of a topic vector. With 0, the same as `dim`; another size needs `fresh`",
+            );
+        });
+        if method.skip_gram().is_none() {
+            form.when(trained, |form| self.fallback.descent_settings(form));
+            form.when(trained || self.model.walk_topics().is_some(), |form| {
+                self.fallback.walks.settings(form)
+            });
+        }
+        form.field("fusion", &mut self.fusion, "A node gets the vector of the topic with the highest P(v|k), the lowest, or the mean weighted by it");
+        form.field(
+            "weigh_topics",
+            &mut self.weigh,
+            "Weigh each level by its community strength, the square of its modularity",
+        );
+        form.field("shuffle_topics", &mut self.shuffle, "A control: deal the topics to the nodes at random");
+    }
+
+    pub(super) fn validate_beside(&self, method: &dyn Method) -> Result<()> {
+        self.model.validate()?;
+        self.dim.check("topic_dim", 1..=check::MAX_DIM)?;
+        self.fallback.validate()?;
+        if self.context_beside(method) != TopicContext::Shared {
+            return Ok(());
+        }
+        if method.skip_gram().is_none() {
+            let problem = "only a skip-gram method has a context to share; use `fresh` or `centroid`";
+            return Err(Error::setting("topic_context", problem));
+        }
+        if self.dim.or(method.dim()) != method.dim() {
+            let problem = "a `topic_dim` other than `dim` needs `topic_context` to be `fresh`";
+            return Err(Error::setting("topic_dim", problem));
+        }
+        Ok(())
     }
 }

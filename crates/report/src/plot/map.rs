@@ -1,9 +1,7 @@
 //! An embedding on its first two principal components, coloured by group.
 
 use itertools::Itertools;
-use ndarray::ArrayView2;
 use plotters::prelude::*;
-use tne_numeric::dense;
 
 use super::{Canvas, Drawn, Figure, colour, padded, printable, tick, widest};
 
@@ -21,11 +19,10 @@ pub struct Map {
 }
 
 impl Map {
-    /// `group` names the group of a row of `vectors`, if it has one.
-    pub fn new(title: String, vectors: ArrayView2<f32>, group: impl Fn(usize) -> Option<String>) -> Self {
-        let step = vectors.nrows().div_ceil(MAX_POINTS);
-        let plane = dense::principal_components(vectors.slice(ndarray::s![..;step, ..]), 2);
-        let own = (0..vectors.nrows()).step_by(step).map(group).collect_vec();
+    /// `group` names the group of one of the `points`, if it has one.
+    pub fn new(title: String, points: &[[f32; 2]], group: impl Fn(usize) -> Option<String>) -> Self {
+        let step = points.len().div_ceil(MAX_POINTS);
+        let own = (0..points.len()).step_by(step).map(group).collect_vec();
         let sizes = own
             .iter()
             .flatten()
@@ -37,15 +34,12 @@ impl Map {
             .map(|(name, _)| name.clone())
             .sorted_by_key(|name| (name.len(), name.clone()))
             .collect_vec();
-        let point = |(row, own): (ndarray::ArrayView1<f32>, &Option<String>)| {
-            (
-                (row[0].into(), row.get(1).map_or(0.0, |&y| y.into())),
-                groups.iter().position(|name| Some(name) == own.as_ref()),
-            )
+        let point = |(&[x, y], own): (&[f32; 2], &Option<String>)| {
+            ((x.into(), y.into()), groups.iter().position(|name| Some(name) == own.as_ref()))
         };
-        let points = plane
-            .rows()
-            .into_iter()
+        let points = points
+            .iter()
+            .step_by(step)
             .zip(&own)
             .map(point)
             .sorted_by_key(|(_, group)| group.is_some())

@@ -13,7 +13,7 @@ use anyhow::{Result, anyhow, bail};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use tne_pipeline::files::write_atomically;
+use tne_io::output;
 
 pub(crate) use chart::{Chart, Panel, Point};
 pub use heatmap::Heatmap;
@@ -59,7 +59,7 @@ impl Picture {
     /// Writes the version that the end of `path` names.
     pub fn save(&self, path: &Path) -> Result<()> {
         let bytes = if Self::wants_svg(path)? { self.svg.as_bytes() } else { &self.png };
-        write_atomically(path, |file| Ok(file.write_all(bytes)?))
+        Ok(output::replace(path, |file| file.write_all(bytes))?)
     }
 }
 

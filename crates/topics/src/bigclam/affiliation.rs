@@ -10,6 +10,7 @@
 
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
+use tne_context::{Progress, Result};
 use tne_graph::Graph;
 use tne_numeric::Stream;
 
@@ -64,12 +65,14 @@ impl<'g> Affiliation<'g> {
         &self.rows[node as usize]
     }
 
-    pub fn fit(mut self, stream: &mut Stream) -> Self {
+    pub fn fit(mut self, stream: &mut Stream) -> Result<Self> {
+        let progress = Progress::start("BigClam", MAX_SWEEPS * self.graph.node_count());
         let (mut order, mut before): (Vec<u32>, _) = (self.graph.nodes().collect(), f64::NEG_INFINITY);
         for _ in 0..MAX_SWEEPS {
             order.shuffle(stream);
             let mut likelihood = 0.0;
             for batch in order.chunks(order.len().div_ceil(BATCHES)) {
+                progress.advance(batch.len())?;
                 let local = || Local { slots: vec![u32::MAX; self.totals.len()], ..Local::default() };
                 let steps: Vec<_> = batch
                     .par_iter()
@@ -88,7 +91,7 @@ impl<'g> Affiliation<'g> {
             }
             before = likelihood;
         }
-        self
+        Ok(self)
     }
 
     /// Fills `local` for `node`, all but the gradient.

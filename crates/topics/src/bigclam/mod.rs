@@ -7,9 +7,9 @@ mod affiliation;
 mod seeds;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
+use tne_context::Result;
 use tne_graph::Graph;
-use tne_numeric::{Result, Seed, below};
+use tne_numeric::{Seed, below};
 
 use self::affiliation::Affiliation;
 use crate::{DEFAULT_K, Topics, check_k};
@@ -17,7 +17,7 @@ use crate::{DEFAULT_K, Topics, check_k};
 const MIN_MEMBERS: usize = 3;
 
 /// The parameters of BigClam.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct BigClam {
     /// The number of communities that the large components share.
     pub k: usize,
@@ -30,7 +30,8 @@ impl Default for BigClam {
 }
 
 impl BigClam {
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Checks the parameters.
+    pub fn check(&self) -> Result<()> {
         check_k(self.k)
     }
 
@@ -44,7 +45,7 @@ impl BigClam {
         for (index, nodes) in components.iter().enumerate() {
             let own = match shares.get(index) {
                 Some(&k) if k > 1 && nodes.len() > MIN_MEMBERS => {
-                    communities(&graph.subgraph(nodes), k, seed.derive(&index.to_string()))
+                    communities(&graph.subgraph(nodes), k, seed.derive(&index.to_string()))?
                 }
                 _ => vec![vec![0]; nodes.len()],
             };
@@ -73,10 +74,11 @@ impl BigClam {
 }
 
 /// The communities of each node of a connected graph.
-fn communities(graph: &Graph, k: usize, seed: Seed) -> Vec<Vec<u32>> {
+fn communities(graph: &Graph, k: usize, seed: Seed) -> Result<Vec<Vec<u32>>> {
     let mut stream = seed.stream(0);
     let k = k.min(graph.node_count());
-    let affiliation = Affiliation::new(graph, &seeds::neighbourhoods(graph, k, &mut stream)).fit(&mut stream);
+    let affiliation =
+        Affiliation::new(graph, &seeds::neighbourhoods(graph, k, &mut stream)).fit(&mut stream)?;
     let threshold = ((graph.arc_count() as f32).sqrt() / graph.node_count() as f32).min(1.0);
     let strong = |node: u32| affiliation.of(node).iter().filter(|&&(_, f)| f >= threshold).map(|&(c, _)| c);
     let sizes = graph.nodes().flat_map(strong).counts();
@@ -91,5 +93,5 @@ fn communities(graph: &Graph, k: usize, seed: Seed) -> Vec<Vec<u32>> {
             own[node as usize] = vec![commonest.unwrap_or_else(|| below(&mut stream, kept.len()) as u32)];
         }
     }
-    own
+    Ok(own)
 }

@@ -10,9 +10,9 @@ mod chain;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use tne_context::{Progress, Result, checkpoint};
 use tne_numeric::kernel::{add_scaled, exp, load, store};
-use tne_numeric::{Lanes, Result, Rows, Seed, check, vectorised};
+use tne_numeric::{Auto, Lanes, Rows, Seed, check, vectorised};
 use tne_samplers::{Corpus, Walks};
 
 use self::chain::{Chain, Expected};
@@ -22,7 +22,7 @@ use crate::{DEFAULT_K, Topics, check_k};
 const WALKS_PER_TASK: usize = 52;
 
 /// The parameters of the HMM.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Hmm {
     /// The number of hidden states.
     pub k: usize,
@@ -32,10 +32,10 @@ pub struct Hmm {
     pub transition_prior: f64,
     /// The Dirichlet prior on each state's nodes.
     pub emission_prior: f64,
-    /// The number of updates. With 0, enough to see every walk, and at least 2,000.
-    pub batches: usize,
-    /// The walks in an update. With 0, one for every 32 nodes, and at least 100.
-    pub batch_size: usize,
+    /// The number of updates. Automatically, enough to see every walk, and at least 2,000.
+    pub batches: Auto<usize>,
+    /// The walks in an update. Automatically, one for every 32 nodes, and at least 100.
+    pub batch_size: Auto<usize>,
 }
 
 impl Default for Hmm {
@@ -45,29 +45,30 @@ impl Default for Hmm {
             start_prior: 0.3,
             transition_prior: 0.2,
             emission_prior: 0.1,
-            batches: 0,
-            batch_size: 0,
+            batches: Auto::Automatic,
+            batch_size: Auto::Automatic,
         }
     }
 }
 
 impl Hmm {
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Checks the parameters.
+    pub fn check(&self) -> Result<()> {
         check_k(self.k)?;
         check::within("start_prior", self.start_prior, 0.05..=1e6)?;
         check::within("transition_prior", self.transition_prior, 0.05..=1e6)?;
         check::within("emission_prior", self.emission_prior, 0.05..=1e6)?;
-        check::within("batches", self.batches, 0..=100_000_000)?;
-        check::within("batch_size", self.batch_size, 0..=1_000_000)
+        self.batches.check("batches", 1..=100_000_000)?;
+        self.batch_size.check("batch_size", 1..=1_000_000)
     }
 
     /// Fits the model.
     pub fn fit(&self, corpus: &Corpus, seed: Seed) -> Result<Topics> {
         self.check()?;
-        let size = if self.batch_size == 0 { (corpus.node_count() / 32).max(100) } else { self.batch_size };
-        let batches =
-            if self.batches == 0 { corpus.walk_count().div_ceil(size).max(2000) } else { self.batches };
-        let mut posterior = Posterior::new(self, corpus, seed.derive("hmm"));
+        let size = self.batch_size.or((corpus.node_count() / 32).max(100));
+        let batches = self.batches.or(corpus.walk_count().div_ceil(size).max(2000));
+        let mut posterior = Posterior::new(self, corpus.counts()?, seed.derive("hmm"));
+        let progress = Progress::start("HMM", batches);
         let (mut blocks, mut block, mut next) = ((0..corpus.block_count()).cycle(), Default::default(), 0);
         let mut take = |count: usize| {
             let mut walks = Walks::default();
@@ -85,9 +86,10 @@ impl Hmm {
                 (0..size).step_by(WALKS_PER_TASK).map(|at| take(WALKS_PER_TASK.min(size - at))).collect();
             let step = 1.0 / (batch as f32 + 1.0).sqrt();
             posterior.update(&tasks, step, corpus.walk_count() as f32 / size as f32);
+            progress.advance(1)?;
         }
         posterior.settle();
-        let positions = posterior.decode(corpus);
+        let positions = posterior.decode(corpus)?;
         Ok(Topics::from_counts(&posterior.emissions, self.emission_prior, positions, seed))
     }
 }
@@ -104,11 +106,11 @@ struct Posterior<'a> {
 }
 
 impl<'a> Posterior<'a> {
-    fn new(hmm: &'a Hmm, corpus: &Corpus, seed: Seed) -> Self {
+    fn new(hmm: &'a Hmm, counts: &[u64], seed: Seed) -> Self {
         // Random emissions break the symmetry between states.
-        let mut emissions = Rows::uniform(corpus.node_count(), hmm.k, 1.0, seed);
+        let mut emissions = Rows::uniform(counts.len(), hmm.k, 1.0, seed);
         let mut emission_totals = Rows::zeros(1, hmm.k);
-        for (node, &count) in corpus.counts().iter().enumerate() {
+        for (node, &count) in counts.iter().enumerate() {
             for (cell, total) in emissions.values_mut(node).iter_mut().zip(emission_totals.values_mut(0)) {
                 *cell = (1.0 + *cell) * count as f32 / hmm.k as f32;
                 *total += *cell;
@@ -178,7 +180,7 @@ impl<'a> Posterior<'a> {
         self.decay = 1.0;
     }
 
-    fn decode(&self, corpus: &Corpus) -> Vec<Vec<u16>> {
+    fn decode(&self, corpus: &Corpus) -> Result<Vec<Vec<u16>>> {
         let mean = |counts: &Rows, prior: f64| row_weights(counts, prior, |count| count);
         let chain = Chain::new(
             mean(&self.starts, self.hmm.start_prior),
@@ -190,7 +192,7 @@ impl<'a> Posterior<'a> {
         emissions.view_mut().zip_mut_with(&totals, |count, total| *count = (*count + prior) / total);
         (0..corpus.block_count())
             .into_par_iter()
-            .map(|block| chain.viterbi(&corpus.block(block), &emissions))
+            .map(|block| checkpoint().map(|()| chain.viterbi(&corpus.block(block), &emissions)))
             .collect()
     }
 }

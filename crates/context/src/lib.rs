@@ -1,0 +1,14 @@
+//! What every call of tne shares: the [`Context`] that it runs in, its progress, and its [`Error`].
+//!
+//! Nothing here decides a result, so this crate is in no cache key.
+
+mod context;
+mod error;
+mod memory;
+mod message;
+mod progress;
+
+pub use context::Context;
+pub use error::{Error, Result, suggest};
+pub use message::{Message, Spelling, Wanted};
+pub use progress::{Observer, Progress, checkpoint, note};

@@ -1,0 +1,177 @@
+//! The stage that scores an embedding on a task.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use strum::VariantArray;
+use tne_io::write::split::SplitFiles;
+use tne_numeric::Seed;
+use tne_pipeline::settings::Choice;
+use tne_pipeline::task::{Classify, Cluster, Heuristic, LinkScorer, Links, Partition};
+use tne_pipeline::{Measure, Metric, Recipe, Task, classifying_memory, evaluate_partition};
+
+use super::{Code, Data, Embed, GraphSource, Job, MakeSplit, Pin, Stage, Step, Store};
+
+/// Scores an embedding or a heuristic.
+#[derive(Debug)]
+pub(crate) enum Score {
+    Classify(Labelled, Classify),
+    Cluster(Labelled, Cluster, Partition),
+    Links { task: Links, scorer: LinkScorer, outer: EmbeddedSplit, inner: Option<EmbeddedSplit> },
+    Heuristic(Arc<Stage<MakeSplit>>, Heuristic),
+}
+
+/// The embedding of a whole graph, which is scored against its labels.
+#[derive(Debug)]
+pub(crate) struct Labelled {
+    embed: Embed,
+    #[expect(dead_code, reason = "it is part of the key")]
+    labels_hash: String,
+    seed: u64,
+}
+
+/// A split, and the embedding of its training graph.
+#[derive(Debug)]
+pub(crate) struct EmbeddedSplit {
+    split: Arc<Stage<MakeSplit>>,
+    embed: Embed,
+}
+
+impl Score {
+    /// The stage that scores `recipe`, whose files are `pins`. It refuses what could have seen the test edges.
+    pub fn of(
+        data: &Arc<Data>,
+        recipe: &Recipe,
+        pins: &[Pin],
+        task: &Task,
+        seed: u64,
+    ) -> Result<Arc<Stage<Self>>> {
+        let whole = GraphSource::Whole(data.clone());
+        let labelled = || {
+            data.required_labels()?;
+            let embed = Embed::new(whole.clone(), recipe, pins, seed);
+            anyhow::Ok(Labelled { embed, labels_hash: data.labels_hash.clone(), seed })
+        };
+        let embedded = |split: Arc<Stage<MakeSplit>>| {
+            let embed = Embed::new(GraphSource::Training(split.clone()), recipe, pins, seed);
+            EmbeddedSplit { split, embed }
+        };
+        Ok(Stage::new(match task.clone() {
+            Task::Classify(task) => Self::Classify(labelled()?, task),
+            Task::Cluster(task, partition) => Self::Cluster(labelled()?, task, partition),
+            Task::Links(task, scorer) => {
+                task.refuse_leaks(recipe, seed, || {
+                    Ok(SplitFiles::new(&task.split(&data.graph, seed)?).checksum)
+                })?;
+                let outer = embedded(MakeSplit::of(whole.clone(), &task, seed));
+                let inner = || embedded(MakeSplit::inner(outer.embed.graph().clone(), seed));
+                Self::Links { task, scorer, inner: (scorer == LinkScorer::Combined).then(inner), outer }
+            }
+        }))
+    }
+
+    /// The stage of each link heuristic.
+    pub fn heuristics(data: &Arc<Data>, links: &Links, seed: u64) -> Vec<(Heuristic, Arc<Stage<Self>>)> {
+        let split = MakeSplit::of(GraphSource::Whole(data.clone()), links, seed);
+        Heuristic::VARIANTS
+            .iter()
+            .map(|&own| (own, Stage::new(Self::Heuristic(split.clone(), own))))
+            .collect()
+    }
+
+    /// The embedding that is scored.
+    pub fn embed(&self) -> Option<&Embed> {
+        match self {
+            Self::Classify(labelled, _) | Self::Cluster(labelled, ..) => Some(&labelled.embed),
+            Self::Links { outer, .. } => Some(&outer.embed),
+            Self::Heuristic(..) => None,
+        }
+    }
+}
+
+impl Step for Score {
+    type Output = Vec<Measure>;
+    const KIND: &'static str = "score";
+    const CODE: Code = Code::Evaluation;
+
+    fn inputs(&self) -> Vec<Job> {
+        match self {
+            Self::Cluster(labelled, _, Partition::Topics) => {
+                labelled.embed.topics().into_iter().map(|stage| stage.clone() as Job).collect()
+            }
+            Self::Classify(labelled, _) | Self::Cluster(labelled, _, Partition::Kmeans) => {
+                vec![labelled.embed.job()]
+            }
+            Self::Links { outer, inner, .. } => [outer]
+                .into_iter()
+                .chain(inner)
+                .flat_map(|own| [own.split.clone() as Job, own.embed.job()])
+                .collect(),
+            Self::Heuristic(split, _) => vec![split.clone()],
+        }
+    }
+
+    fn memory(&self) -> u64 {
+        match self {
+            Self::Classify(Labelled { embed, .. }, _) | Self::Cluster(Labelled { embed, .. }, ..) => {
+                let data = embed.graph().data();
+                let classes = data.labels.as_ref().map_or(0, |labels| labels.classes.len());
+                embed.graph().size().graph()
+                    + classifying_memory((data.graph.node_count(), embed.dim), classes)
+            }
+            Self::Links { outer, .. } => Links::memory(outer.embed.graph().size(), outer.embed.dim),
+            Self::Heuristic(split, _) => split.step.memory(),
+        }
+    }
+
+    fn subject(&self) -> String {
+        match self {
+            Self::Classify(own, task) => {
+                format!("classify at {} with {}", task.train_ratio, own.embed.subject())
+            }
+            Self::Cluster(own, ..) => format!("cluster with {}", own.embed.subject()),
+            Self::Links { outer, scorer, .. } => {
+                format!("links by {} with {}", scorer.name(), outer.embed.subject())
+            }
+            Self::Heuristic(split, heuristic) => format!("{} at {}", heuristic.name(), split.step.subject()),
+        }
+    }
+
+    fn compute(&self, store: &Store) -> Result<Vec<Measure>> {
+        match self {
+            Self::Classify(Labelled { embed, seed, .. }, task) => {
+                let labels = embed.graph().data().required_labels()?;
+                Ok(task.measures(embed.embedding(store)?.vectors(), labels, Seed::new(*seed))?)
+            }
+            Self::Cluster(Labelled { embed, seed, .. }, task, source) => {
+                let data = embed.graph().data();
+                let labels = data.required_labels()?;
+                let partition = match source {
+                    Partition::Kmeans => task.partition(
+                        embed.embedding(store)?.vectors(),
+                        labels.classes.len(),
+                        Seed::new(*seed),
+                    )?,
+                    Partition::Topics => {
+                        store.get(embed.topics().context("the method has no topics")?)?.partition()
+                    }
+                };
+                Ok(evaluate_partition(&partition, labels, Some(&data.graph))?)
+            }
+            Self::Links { task, scorer, outer, inner } => {
+                let get =
+                    |own: &EmbeddedSplit| anyhow::Ok((store.get(&own.split)?, own.embed.embedding(store)?));
+                let (split, embedding) = get(outer)?;
+                let inner = inner.as_ref().map(get).transpose()?;
+                let inner = inner.as_ref().map(|(split, embedding)| (&**split, embedding.vectors()));
+                Ok(vec![Measure::single(
+                    Metric::Auc,
+                    task.auc(*scorer, (&split, embedding.vectors()), inner)?,
+                )])
+            }
+            Self::Heuristic(split, heuristic) => {
+                Ok(vec![Measure::single(Metric::Auc, heuristic.auc(&*store.get(split)?))])
+            }
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Where the outputs of stages are kept.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::Result;
+
+use super::{Stage, Step};
+use crate::cache::Cache;
+
+type Held = HashMap<String, Arc<dyn Any + Send + Sync>>;
+
+/// The outputs of finished stages: in a cache on disk, or by default in memory.
+#[derive(Debug, Default)]
+pub struct Store {
+    cache: Option<Cache>,
+    held: Mutex<Held>,
+}
+
+impl Store {
+    /// A store that keeps outputs in `cache`, across runs.
+    pub fn on_disk(cache: Cache) -> Self {
+        Self { cache: Some(cache), ..Self::default() }
+    }
+
+    fn held(&self) -> MutexGuard<'_, Held> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether the stage with this key seems to be finished.
+    pub fn contains(&self, key: &str) -> bool {
+        self.held().contains_key(key) || self.cache.as_ref().is_some_and(|cache| cache.contains(key))
+    }
+
+    /// The output of `stage`, which is computed now if it is missing or damaged.
+    pub(crate) fn get<S: Step>(&self, stage: &Stage<S>) -> Result<Arc<S::Output>> {
+        let held = self.held().get(&stage.key).and_then(|output| output.clone().downcast().ok());
+        if let Some(output) = held.or_else(|| self.cache.as_ref()?.read(&stage.key).map(Arc::new)) {
+            return Ok(output);
+        }
+        let output = Arc::new(stage.step.compute(self)?);
+        match &self.cache {
+            Some(cache) => cache.write(&stage.key, &*output)?,
+            None => _ = self.held().insert(stage.key.clone(), output.clone()),
+        }
+        Ok(output)
+    }
+
+    /// Brings the cache back within its limit.
+    pub(crate) fn trim(&self) {
+        self.cache.iter().for_each(|cache| _ = cache.shrink(cache.limit()));
+    }
+}

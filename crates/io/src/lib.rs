@@ -1,0 +1,15 @@
+//! Every reader and writer. `docs/files.md` states the rules and the limits.
+
+mod dataset;
+pub mod folders;
+mod npz;
+pub mod output;
+mod parquet;
+pub mod read;
+pub mod version;
+pub mod write;
+
+pub use dataset::{DataSpec, Dataset};
+
+/// A hash of this crate's source.
+pub const SOURCE_HASH: &str = tne_fingerprint::source_hash!("src");

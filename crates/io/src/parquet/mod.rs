@@ -1,0 +1,8 @@
+//! Parquet tables.
+
+mod cells;
+mod read;
+mod write;
+
+pub(crate) use read::Parquet;
+pub(crate) use write::write_embedding;

@@ -1,0 +1,102 @@
+//! Embeddings as Parquet, CSV, NumPy or word2vec text, always with the nodes' names.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use tne_context::{Error, Progress, Result};
+use tne_embedding::Embedding;
+use tne_graph::Names;
+
+use crate::read::table::guard_formula;
+use crate::{npz, output, parquet};
+
+/// Rows that are turned into text together.
+const WAVE: usize = 8192;
+
+/// A file format for embeddings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Parquet,
+    Csv,
+    Npz,
+    Word2vec,
+}
+
+impl Kind {
+    fn of(path: &Path) -> Result<Self> {
+        Ok(match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+            Some("parquet") => Self::Parquet,
+            Some("csv") => Self::Csv,
+            Some("npz") => Self::Npz,
+            Some("emb" | "txt" | "vec" | "w2v") => Self::Word2vec,
+            _ => {
+                let problem = "an embedding's file must end in .parquet, .csv, .npz or .emb";
+                return Err(Error::unsuitable(format!("{}: {problem}", path.display())));
+            }
+        })
+    }
+}
+
+/// Fails now if an embedding of these nodes couldn't be written to `path`.
+pub fn check(path: &Path, names: &Names) -> Result<()> {
+    let spaced = names.iter().find(|name| name.contains(char::is_whitespace));
+    if let (Kind::Word2vec, Some(name)) = (Kind::of(path)?, spaced) {
+        return Err(Error::unsuitable(format!(
+            "word2vec text can't hold the name {name:?}, which has a space; write .parquet, .csv or .npz"
+        )));
+    }
+    output::check(path, [])
+}
+
+/// Writes `embedding` in the format that the end of `path` names.
+pub fn write(embedding: &Embedding, path: &Path) -> Result<()> {
+    check(path, embedding.names())?;
+    let (kind, (rows, dim)) = (Kind::of(path)?, embedding.vectors().dim());
+    output::replace(path, |out| match kind {
+        Kind::Parquet => Ok(parquet::write_embedding(embedding, out)?),
+        Kind::Npz => npz::write(embedding, out),
+        Kind::Word2vec => write_text(embedding, &format!("{rows} {dim}"), b' ', |name| name.into(), out),
+        Kind::Csv => {
+            let quoted = |name: &str| match guard_formula(name) {
+                name if name.contains([',', '"', '\n', '\r', ';', '\t', '#', '%']) => {
+                    format!("\"{}\"", name.replace('"', "\"\""))
+                }
+                name => name.into(),
+            };
+            write_text(embedding, &format!("node,{}", (0..dim).map(column_name).join(",")), b',', quoted, out)
+        }
+    })
+}
+
+pub(crate) fn column_name(column: usize) -> String {
+    format!("d{column}")
+}
+
+fn write_text(
+    embedding: &Embedding,
+    header: &str,
+    delimiter: u8,
+    name: impl Fn(&str) -> String + Sync,
+    mut out: impl Write,
+) -> io::Result<()> {
+    let progress = Progress::start("writing", embedding.names().len());
+    writeln!(out, "{header}")?;
+    let line = |row: usize| {
+        let (mut line, mut digits) = (name(&embedding.names()[row]).into_bytes(), ryu::Buffer::new());
+        for &x in embedding.vectors().row(row) {
+            line.push(delimiter);
+            line.extend_from_slice(digits.format(x).as_bytes());
+        }
+        line.push(b'\n');
+        line
+    };
+    for first in (0..embedding.names().len()).step_by(WAVE) {
+        let lines: Vec<_> =
+            (first..embedding.names().len().min(first + WAVE)).into_par_iter().map(line).collect();
+        lines.iter().try_for_each(|line| out.write_all(line))?;
+        progress.advance(lines.len())?;
+    }
+    Ok(())
+}

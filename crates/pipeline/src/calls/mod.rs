@@ -1,0 +1,19 @@
+//! One call for each thing that a user asks of a graph or an embedding.
+
+mod clusters;
+mod communities;
+mod embed;
+mod generate;
+mod labels;
+mod links;
+mod map;
+mod roles;
+
+pub use clusters::*;
+pub use communities::*;
+pub use embed::*;
+pub use generate::*;
+pub use labels::*;
+pub use links::*;
+pub use map::*;
+pub use roles::*;
