@@ -27,6 +27,9 @@ pub struct Entry {
     pub credit: String,
     /// The graph's file.
     pub graph: RemoteFile,
+    /// Whether each line of that file is a node of one side and its neighbours on the other.
+    #[serde(default)]
+    pub two_sided_lists: bool,
     /// The labels' file, if they have their own.
     pub labels: Option<RemoteFile>,
 }

@@ -51,7 +51,7 @@ fn failures_are_explained_and_leave_nothing() {
 
 #[test]
 fn every_entry_has_a_credit_an_address_and_a_checksum() {
-    assert_eq!(entries().len(), 8);
+    assert_eq!(entries().len(), 16);
     assert!(entries().iter().all(|entry| !entry.credit.is_empty()
         && entry.graph.url.starts_with("https://")
         && entry.graph.sha256.len() == 64));

@@ -1,8 +1,19 @@
 //! The seed and the resources of a call.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
-use crate::{Error, Observer, Result, memory, progress};
+use crate::{Error, Observer, Result, memory};
+
+thread_local! {
+    /// The context of the call that this thread works for.
+    pub(crate) static CURRENT: RefCell<Context> = RefCell::default();
+}
+
+/// [`Context::admit`], for the call that this thread works for.
+pub fn admit(work: &str, needed: u64) -> Result<()> {
+    CURRENT.with_borrow(|context| context.admit(work, needed))
+}
 
 /// What a call may use, and who hears of its progress. Only the seed changes a result.
 #[derive(Clone, Default)]
@@ -28,10 +39,10 @@ impl Context {
         &self,
         work: impl FnOnce() -> Result<T, E> + Send,
     ) -> Result<T, E> {
-        let observer = self.observer.clone();
+        let own = self.clone();
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.thread_count())
-            .start_handler(move |_| progress::report_to(observer.clone()))
+            .start_handler(move |_| CURRENT.set(own.clone()))
             .build()
             .map_err(|error| Error::system("can't start threads", std::io::Error::other(error)))?;
         pool.install(work)

@@ -92,8 +92,8 @@ impl Error {
             }
             Self::System { action, cause } => format!("{action}: {cause}"),
             Self::Memory { work, needed, budget } => format!(
-                "{work} would need about {} of memory, and there is {}; lower a size that it uses, such as \
-                 `dim`, `k`, `walks` or `length`, or raise {}",
+                "{work} would need about {} of memory, and there is {}; raise {}, or lower a size \
+                 that it uses, such as `dim`, `k`, `walks` or `length`",
                 size(needed),
                 size(budget),
                 spelling("memory", &Wanted::Any)

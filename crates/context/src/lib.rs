@@ -8,7 +8,7 @@ mod memory;
 mod message;
 mod progress;
 
-pub use context::Context;
+pub use context::{Context, admit};
 pub use error::{Error, Result, suggest};
 pub use message::{Message, Spelling, Wanted};
 pub use progress::{Observer, Progress, checkpoint, note};

@@ -3,10 +3,9 @@
 //! The observer belongs to the threads of [`Context::run`](crate::Context::run), as rayon's pool
 //! does, so algorithms reach it without an argument. On other threads these calls do nothing.
 
-use std::cell::RefCell;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::context::CURRENT;
 use crate::{Error, Message, Result};
 
 /// Hears of a call while it runs. Its methods are called often, and from any thread.
@@ -23,16 +22,8 @@ pub trait Observer: Send + Sync {
     }
 }
 
-thread_local! {
-    static OBSERVER: RefCell<Option<Arc<dyn Observer>>> = const { RefCell::new(None) };
-}
-
-pub(crate) fn report_to(observer: Option<Arc<dyn Observer>>) {
-    OBSERVER.set(observer);
-}
-
 fn tell<T>(news: impl FnOnce(&dyn Observer) -> T) -> Option<T> {
-    OBSERVER.with_borrow(|observer| observer.as_deref().map(news))
+    CURRENT.with_borrow(|context| context.observer.as_deref().map(news))
 }
 
 /// Fails if the call was cancelled.

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use tne_context::{Error, Result};
 
-use crate::build::merge;
+use crate::build::{Listing, Repeats, merge};
 use crate::{Graph, Names, Weight};
 
 impl Graph {
@@ -13,7 +13,7 @@ impl Graph {
     /// If an edge names a node outside that range.
     pub fn numbered(nodes: usize, edges: impl IntoIterator<Item = (u32, u32)>) -> Self {
         let mut edges = edges.into_iter().map(|(u, v)| (u, v, 1.0)).collect();
-        merge(&mut edges, false, false);
+        merge(&mut edges, false, Repeats::Collapse);
         Self::from_sorted(Names::numbered(nodes), &edges, false)
     }
 
@@ -43,8 +43,7 @@ impl Graph {
         };
         let mut edges: Vec<_> = (0..sources.len()).into_par_iter().map(edge).collect::<Result<_>>()?;
         edges.retain(|&(_, _, weight)| weight > 0.0);
-        merge(&mut edges, directed, weights.is_some());
-        Ok(Self::from_sorted(Names::numbered(nodes), &edges, directed))
+        Ok(Listing { edges, ..Listing::default() }.into_graph(nodes, weights.is_some(), directed))
     }
 
     /// The graph of a square matrix in compressed sparse rows: node `u` has an edge to each of

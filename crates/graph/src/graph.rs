@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tne_numeric::{Ragged, Sparse};
 
 use crate::Names;
-use crate::build::merge;
+use crate::build::{Repeats, merge};
 
 /// A graph with named nodes, numbered in the order of their names, and sorted neighbour lists.
 ///
@@ -154,8 +154,7 @@ impl Graph {
                 self.arcs(node).filter_map(|(v, w)| Some((u, nodes.binary_search(&v).ok()? as u32, w)));
             edges.extend(inside.filter(|&(u, v, _)| self.directed || u <= v));
         }
-        let names = nodes.iter().map(|&node| self.names[node as usize].clone()).collect();
-        Self::from_sorted(Names::from_sorted(names), &edges, self.directed)
+        Self::from_sorted(self.names.subset(nodes), &edges, self.directed)
     }
 
     /// The graph that the same edges give when read as undirected.
@@ -164,7 +163,7 @@ impl Graph {
             return Cow::Borrowed(self);
         }
         let mut edges = self.edges().collect();
-        merge(&mut edges, false, self.is_weighted());
+        merge(&mut edges, false, Repeats::of_listing(self.is_weighted()));
         Cow::Owned(Self::from_sorted(self.names.clone(), &edges, false))
     }
 

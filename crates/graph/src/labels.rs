@@ -68,6 +68,11 @@ impl Labels {
 }
 
 impl JoinedLabels {
+    /// Whether any node has more than one label.
+    pub fn has_several_a_node(&self) -> bool {
+        self.sets.items().len() > self.nodes.len()
+    }
+
     /// The first label of a row, if it has any.
     pub fn first_of(&self, node: u32) -> Option<&str> {
         Some(&self.classes[self.sets[self.nodes.binary_search(&node).ok()?][0] as usize])

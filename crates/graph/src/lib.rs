@@ -10,14 +10,16 @@ pub mod generate;
 mod graph;
 mod labels;
 mod names;
+mod timeline;
 mod triangles;
 mod weight;
 
-pub use build::{EdgeList, Merges};
+pub use build::{Details, EdgeList, Merges, Rules, SideRule};
 pub use components::{Components, UnionFind};
 pub use graph::Graph;
 pub use labels::{JoinedLabels, Labels};
-pub use names::{Names, is_plain_number};
+pub use names::{Names, Sides, is_plain_number};
+pub use timeline::Timeline;
 pub use weight::Weight;
 
 /// A hash of this crate's source.

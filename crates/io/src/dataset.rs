@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tne_context::{Error, Message, Result, suggest};
+use tne_context::{Error, Message, Result, Wanted, admit, note, suggest};
 use tne_graph::generate::Planted;
-use tne_graph::{Graph, JoinedLabels, Labels, Merges, Names};
+use tne_graph::{Graph, JoinedLabels, Labels, Merges, Names, Timeline};
 use tne_numeric::Seed;
 
 use crate::folders;
-use crate::read::{self, Format, Loaded, Options, Source};
+use crate::read::{self, Format, LabelColumns, Loaded, Options, Source};
 
 /// Where a data set comes from and how it is read.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -26,14 +26,26 @@ pub struct DataSpec {
     pub labels: Option<String>,
     /// The column or node attribute that holds the labels.
     pub label_column: Option<String>,
-    /// Whether edges have a direction.
+    /// The column that holds the nodes in the file of labels.
+    pub node_column: Option<String>,
+    /// Whether edges have a direction, even if the file doesn't say so.
     pub directed: bool,
+    /// Whether edges have no direction, even if the file says so.
+    pub undirected: bool,
+    /// Whether the nodes fall into two sides, if the file and the graph's shape are not to decide.
+    pub bipartite: Option<bool>,
     /// Whether weights are ignored.
     pub unweighted: bool,
     /// The column or attribute that holds the weights.
     pub weight_column: Option<String>,
+    /// Edges of a lower weight are dropped.
+    pub min_weight: Option<f64>,
+    /// The column or attribute that says when each edge appeared.
+    pub time_column: Option<String>,
     /// The columns of an edge's two ends.
     pub columns: Option<[String; 2]>,
+    /// The node attribute that holds the names.
+    pub name_attribute: Option<String>,
     /// Whether the first row names the columns, if known.
     pub header: Option<bool>,
     /// The format, if the file doesn't tell.
@@ -51,10 +63,14 @@ pub struct Dataset {
     pub graph: Arc<Graph>,
     /// The labels, if it has any.
     pub labels: Option<JoinedLabels>,
+    /// When the edges appeared, if a column of times was named.
+    pub timeline: Option<Timeline>,
     /// The files that it was read from.
     pub files: Vec<PathBuf>,
     /// A line on what was read, then anything that the user should know.
     pub notes: Vec<Message>,
+    /// Why it has no labels, if it has none.
+    unlabelled: Message,
 }
 
 impl DataSpec {
@@ -79,149 +95,208 @@ impl DataSpec {
     /// Reads the graph and its labels.
     pub fn load(&self) -> Result<Arc<Dataset>> {
         let mut files = Vec::new();
-        let (Loaded { mut graph, mut labels, merges, mut notes }, own_labels) =
+        let (Loaded { mut graph, mut labels, timeline, merges, mut notes }, own_labels) =
             self.read_graph(&mut files)?;
         let given = self.labels.as_ref().map(|path| open(path.into(), &mut files)).transpose()?;
         let source = given.or(own_labels);
         if let Some(source) = &source {
-            labels = read::labels(source, graph.names(), self.label_column.as_deref())?;
+            let (read, remarks) = read::labels(source, graph.names(), &self.label_columns())?;
+            labels = Ok(read);
+            notes.extend(remarks.into_iter().map(|remark| remark.about("labels")));
         }
-        let mut joined = join(&labels, graph.names(), &mut notes).map_err(|error| match source {
-            Some(source) => source.error(error),
-            None => error,
-        })?;
+        notes.extend(lookalikes(graph.names(), "nodes"));
+        let in_file =
+            |error: Error| if let Some(source) = &source { source.error(error.to_string()) } else { error };
+        let mut joined = labels
+            .iter()
+            .map(|labels| join(labels, graph.names(), &mut notes))
+            .next()
+            .transpose()
+            .map_err(in_file)?;
         if self.largest_component {
+            if timeline.is_some() {
+                return Err(Error::unsuitable(
+                    "`largest_component` would choose nodes by later edges, so it can't go with `time_column`",
+                ));
+            }
             graph = graph.largest_component();
-            let inside: Labels = labels
-                .pairs()
-                .iter()
-                .filter(|(node, _)| graph.names().find(node).is_some())
-                .cloned()
-                .collect();
-            joined = join(&inside, graph.names(), &mut Vec::new())?;
+            let inside = |labels: &Labels| {
+                labels
+                    .pairs()
+                    .iter()
+                    .filter(|(node, _)| graph.names().find(node).is_some())
+                    .cloned()
+                    .collect::<Labels>()
+            };
+            joined = labels.iter().map(|labels| inside(labels).join(graph.names())).next().transpose()?;
         }
-        notes.insert(0, format!("{}: {}", self.name(), describe(&graph, merges)));
-        let notes = notes.into_iter().map(Into::into).collect();
-        Ok(Arc::new(Dataset { name: self.name(), graph: Arc::new(graph), labels: joined, files, notes }))
+        notes.insert(0, describe(&graph, merges).about(self.name()));
+        Ok(Arc::new(Dataset {
+            name: self.name(),
+            graph: Arc::new(graph),
+            labels: joined.filter(|joined| !joined.nodes.is_empty()),
+            timeline,
+            files,
+            notes,
+            unlabelled: labels.err().unwrap_or("it has no labels".into()),
+        }))
+    }
+
+    fn label_columns(&self) -> LabelColumns {
+        LabelColumns { node: self.node_column.clone(), label: self.label_column.clone() }
+    }
+
+    /// How its graph's file is read.
+    pub fn options(&self) -> Options {
+        Options {
+            directed: (self.directed || self.undirected).then_some(self.directed),
+            bipartite: self.bipartite,
+            unweighted: self.unweighted,
+            weight_column: self.weight_column.clone(),
+            min_weight: self.min_weight,
+            time_column: self.time_column.clone(),
+            columns: self.columns.clone(),
+            header: self.header,
+            format: self.format,
+            name_attribute: self.name_attribute.clone(),
+            label_attribute: self.label_column.clone().filter(|_| self.labels.is_none()),
+        }
     }
 
     /// The graph, and the file of labels that comes with a public one.
     fn read_graph(&self, files: &mut Vec<PathBuf>) -> Result<(Loaded, Option<Source>)> {
+        let mut options = self.options();
         let (source, labels) = match (self.graph.as_deref(), &self.generate) {
             (None, Some(planted)) => {
+                planted.check().and(admit("the planted graph", planted.memory()))?;
                 let (graph, labels) = planted.generate(Seed::new(0))?;
-                return Ok((Loaded { graph, labels, merges: Merges::default(), notes: Vec::new() }, None));
+                return Ok((
+                    Loaded {
+                        graph,
+                        labels: Ok(labels),
+                        timeline: None,
+                        merges: Merges::default(),
+                        notes: Vec::new(),
+                    },
+                    None,
+                ));
             }
             (None, None) | (Some(_), Some(_)) => {
                 return Err(Error::unsuitable("a data set needs either `graph` or `generate`"));
             }
-            (Some(path), _) if path == "-" || Path::new(path).metadata().is_ok_and(|file| !file.is_dir()) => {
-                (open(path.into(), files)?, None)
-            }
+            (Some(path), _) if is_file(path) => (open(path.into(), files)?, None),
             (Some("karate"), _) => (
                 Source::new("karate", tne_datasets::KARATE_EDGES),
                 Some(Source::new("karate", tne_datasets::KARATE_LABELS)),
             ),
             (Some(name), _) => {
-                let entry = tne_datasets::entries().iter().find(|entry| entry.name == name).ok_or_else(
-                    || match name.contains(['.', '/']) {
-                        true => Error::unsuitable(format!("{name}: there is no such file")),
-                        false => Error::unsuitable(format!(
-                            "there is no file or data set `{name}`; {}",
-                            suggest(name, Self::known_names())
-                        )),
-                    },
-                )?;
+                let entry = tne_datasets::entries()
+                    .iter()
+                    .find(|entry| entry.name == name)
+                    .ok_or_else(|| not_found(name))?;
+                if entry.two_sided_lists {
+                    (options.format, options.bipartite) =
+                        (Some(Format::Adjlist), options.bipartite.or(Some(true)));
+                }
                 let mut fetch = |file| open(folders::fetch(file)?, files);
                 (fetch(&entry.graph)?, entry.labels.as_ref().map(fetch).transpose()?)
             }
-        };
-        let options = Options {
-            directed: self.directed,
-            unweighted: self.unweighted,
-            weight_column: self.weight_column.clone(),
-            columns: self.columns.clone(),
-            header: self.header,
-            format: self.format,
-            label_attribute: self.label_column.clone().filter(|_| self.labels.is_none()),
         };
         Ok((read::parse(&source, &options)?, labels))
     }
 
     /// The labels in the file or data set `source`, matched with `names`.
-    pub fn labels_for(source: &str, column: Option<&str>, names: &Names) -> Result<JoinedLabels> {
-        let mut notes = Vec::new();
-        let labels = if Self::known_names().any(|name| name == source) && !Path::new(source).is_file() {
+    pub fn labels_for(source: &str, columns: &LabelColumns, names: &Names) -> Result<JoinedLabels> {
+        let about = |problem: Message| Error::unsuitable(problem.about(source));
+        let (labels, mut notes) = if Self::known_names().any(|name| name == source) && !is_file(source) {
             match Self::named(source).read_graph(&mut Vec::new())? {
-                (loaded, Some(file)) => read::labels(&file, loaded.graph.names(), column)?,
-                (loaded, None) => loaded.labels,
+                (loaded, Some(file)) => read::labels(&file, loaded.graph.names(), columns)?,
+                (loaded, None) => (loaded.labels.map_err(about)?, Vec::new()),
             }
         } else {
-            read::labels(&Source::open(Path::new(source))?, names, column)?
+            read::labels(&Source::open(Path::new(source))?, names, columns)?
         };
-        let joined = join(&labels, names, &mut notes)
-            .map_err(|error| Error::unsuitable(format!("{source}: {error}")))?;
-        let labels = usable(joined.as_ref(), source)?;
-        notes.insert(
-            0,
-            format!("{source}: {} labelled nodes, {} labels", labels.nodes.len(), labels.classes.len()),
-        );
-        notes.into_iter().for_each(tne_context::note);
-        Ok(labels.clone())
+        let joined = join(&labels, names, &mut notes).map_err(|error| about(error.to_string().into()))?;
+        refuse_names_as_classes(&joined).map_err(about)?;
+        note(format!("{source}: {} labelled nodes, {} labels", joined.nodes.len(), joined.classes.len()));
+        notes.into_iter().for_each(note);
+        Ok(joined)
+    }
+}
+
+impl Dataset {
+    /// The labels, or the error that there are none.
+    pub fn required_labels(&self) -> Result<&JoinedLabels> {
+        let labels = self.labels.as_ref().ok_or(self.unlabelled.clone());
+        labels
+            .and_then(|labels| refuse_names_as_classes(labels).map(|()| labels))
+            .map_err(|problem| Error::unsuitable(problem.about(&self.name)))
+    }
+}
+
+/// Whether `path` is standard input, a file or a folder of parts, rather than a data set's name.
+fn is_file(path: &str) -> bool {
+    let is_known = || DataSpec::known_names().any(|name| name == path);
+    path == "-" || Path::new(path).metadata().is_ok_and(|file| !file.is_dir() || !is_known())
+}
+
+fn not_found(name: &str) -> Error {
+    match name.contains(['.', '/']) {
+        true => {
+            Error::system(name, std::io::Error::new(std::io::ErrorKind::NotFound, "there is no such file"))
+        }
+        false => Error::unsuitable(format!(
+            "there is no file or data set `{name}`; {}",
+            suggest(name, DataSpec::known_names())
+        )),
     }
 }
 
 fn open(path: PathBuf, files: &mut Vec<PathBuf>) -> Result<Source> {
     let source = Source::open(&path)?;
-    files.push(path);
+    files.extend(read::part_files(&path).unwrap_or_default());
     Ok(source)
 }
 
-fn join(labels: &Labels, names: &Names, notes: &mut Vec<String>) -> Result<Option<JoinedLabels>> {
+fn lookalikes(names: &Names, kind: &str) -> Option<Message> {
+    names.lookalikes().map(|(a, b)| {
+        format!("{a:?} and {b:?} look alike, but names are exact, so they are two {kind}").into()
+    })
+}
+
+fn join(labels: &Labels, names: &Names, notes: &mut Vec<Message>) -> Result<JoinedLabels> {
     let joined = labels.join(names)?;
-    for (kind, (a, b)) in [("nodes", names), ("labels", &joined.classes)]
-        .iter()
-        .filter_map(|(kind, names)| Some((kind, names.lookalikes()?)))
-    {
-        notes.push(format!("{a:?} and {b:?} look alike, but names are exact, so they are two {kind}"));
-    }
+    notes.extend(lookalikes(&joined.classes, "labels"));
     if let Some(example) = joined.unmatched.first() {
-        notes.push(format!("{} labelled names match no node, such as {example:?}", joined.unmatched.len()));
+        notes.push(
+            format!("{} labelled names match no node, such as {example:?}", joined.unmatched.len()).into(),
+        );
     }
     if (1..names.len()).contains(&joined.nodes.len()) {
-        notes.push(format!(
-            "{} nodes have no label, and are left out of scoring",
-            names.len() - joined.nodes.len()
-        ));
+        notes.push(
+            format!("{} nodes have no label, and are left out of scoring", names.len() - joined.nodes.len())
+                .into(),
+        );
     }
-    Ok((!joined.nodes.is_empty()).then_some(joined))
+    Ok(joined)
 }
 
-/// Refuses labels that can't be classes, such as a column of names.
-fn usable<'a>(labels: Option<&'a JoinedLabels>, source: &str) -> Result<&'a JoinedLabels> {
-    let labels = labels.ok_or_else(|| Error::unsuitable(format!("`{source}` has no labels")))?;
+fn refuse_names_as_classes(labels: &JoinedLabels) -> Result<(), Message> {
     if labels.classes.len() >= 10 && labels.classes.len() == labels.sets.items().len() {
-        return Err(Error::unsuitable(format!(
-            "no two nodes of `{source}` share a label; each line needs a node and then its labels, and --label-column picks a column"
-        )));
+        let problem = Message::from("no two nodes share a label; each line needs a node and then its labels");
+        return Err(problem.advise("label_column", Wanted::Any, "to pick another column"));
     }
-    Ok(labels)
+    Ok(())
 }
 
-fn describe(graph: &Graph, Merges { merged, dropped }: Merges) -> String {
-    format!(
+fn describe(graph: &Graph, Merges { merged, dropped }: Merges) -> Message {
+    let line = format!(
         "{} nodes, {} edges, {}, {}, {merged} merged, {dropped} dropped, {} isolated",
         graph.node_count(),
         graph.edge_count(),
         if graph.is_weighted() { "weighted" } else { "unweighted" },
         if graph.is_directed() { "directed" } else { "undirected" },
         graph.isolated().len(),
-    )
-}
-
-impl Dataset {
-    /// The labels, or the error that there are none.
-    pub fn required_labels(&self) -> Result<&JoinedLabels> {
-        usable(self.labels.as_ref(), &self.name)
-    }
+    );
+    line.into()
 }

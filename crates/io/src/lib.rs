@@ -2,10 +2,11 @@
 
 mod dataset;
 pub mod folders;
-mod npz;
+pub mod formula;
 pub mod output;
 mod parquet;
 pub mod read;
+mod sides;
 pub mod version;
 pub mod write;
 

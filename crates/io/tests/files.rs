@@ -8,7 +8,7 @@ use flate2::write::GzEncoder;
 use rand::seq::SliceRandom;
 use tne_context::{Error, Result};
 use tne_graph::generate::Planted;
-use tne_graph::{Graph, Names};
+use tne_graph::{Graph, Labels, Names};
 use tne_io::read::{self, Loaded, Options, Source, limits};
 use tne_numeric::{Seed, below};
 
@@ -24,6 +24,10 @@ fn text(name: &str, content: &str) -> Result<Loaded> {
     read::parse(&Source::new(name, content), &Options::default())
 }
 
+fn labels(source: &Source, nodes: &Names) -> Result<Labels> {
+    Ok(read::labels(source, nodes, &Default::default())?.0)
+}
+
 fn edges(graph: &Graph) -> String {
     let edge = |(u, v, w): (u32, u32, f32)| {
         format!("{}-{}:{w}", graph.names()[u as usize], graph.names()[v as usize])
@@ -37,7 +41,7 @@ fn each_awkward_file_has_its_expected_counts() {
     for row in csv::Reader::from_path(inputs().join("expected.csv")).unwrap().records().map(Result::unwrap) {
         let loaded = read::graph(
             &inputs().join(&row[0]),
-            &Options { directed: &row[1] == "--directed", ..Options::default() },
+            &Options { directed: Some(&row[1] == "--directed"), ..Options::default() },
         );
         let counts = loaded.ok().map(|loaded| (loaded.graph.node_count(), loaded.graph.edge_count()));
         assert_eq!(counts, row[2].parse().ok().zip(row[3].parse().ok()), "{}", &row[0]);
@@ -63,7 +67,7 @@ fn names_weights_and_labels_survive() {
     ] {
         assert_eq!(edges(&file(name).unwrap().graph), expected, "{name}");
     }
-    let labels = |name| file(name).unwrap().labels;
+    let labels = |name| file(name).unwrap().labels.unwrap();
     assert_eq!(
         labels("labels-differ.gml"),
         [("9", "1"), ("0", "0"), ("0", "1"), ("A & B", "0")].into_iter().collect()
@@ -75,7 +79,7 @@ fn names_weights_and_labels_survive() {
     );
     let directed = read::graph(
         &inputs().join("columns-reordered.csv"),
-        &Options { directed: true, ..Options::default() },
+        &Options { directed: Some(true), ..Options::default() },
     );
     assert_eq!(edges(&directed.unwrap().graph), "a-b:1 b-c:1");
 }
@@ -94,6 +98,9 @@ fn ordinary_spellings_give_one_graph() {
         "\"from\" \"to\" \"weight\"\n\"1\" \"a\" \"b\" 2\n\"2\" \"b\" \"c\" 0.5\n",
         "id,from_user,to_user,weight\n1,a,b,2\n2,b,c,0.5\n",
         ",a,b,c\na,0,2,0\nb,2,0,0.5\nc,0,0.5,0\n",
+        "year,exporter,importer,weight\n1999,a,b,2\n2000,b,c,0.5\n",
+        "source,target,note,weight\na,b,\"two\nlines\",2\nb,c,5\" nail,0.5\n",
+        "# weight target source\n2 b a\n0.5 c b\n",
         "% comment\nb a 1.5\nb a 0.5\nc b 0.5\nb c 0.5\n",
         "a b {'colour': 'red', 'weight': 2}\nb c {'weight': np.float64(0.5)}\n",
     ] {
@@ -115,7 +122,7 @@ fn ordinary_spellings_give_one_graph() {
     assert_eq!(names.lookalikes(), Some(("Zo\u{eb}", "zo\u{eb}")));
     let accents = text("f", "source,target\nZo\u{eb},a\nZoe\u{308},b\n").unwrap().graph;
     assert_eq!(edges(&accents), "Zo\u{eb}-a:1 Zo\u{eb}-b:1");
-    let labels = read::labels(&Source::new("f", "Zoe\u{308},e\u{301}\na,\u{e9}\n"), accents.names(), None);
+    let labels = labels(&Source::new("f", "Zoe\u{308},e\u{301}\na,\u{e9}\n"), accents.names());
     let joined = labels.unwrap().join(accents.names()).unwrap();
     assert_eq!((joined.nodes, joined.classes.len()), (vec![0, 1], 1));
     assert_eq!(edges(&text("f", "source,target\n#rust,#go\n#go,c\n").unwrap().graph), "#go-#rust:1 #go-c:1");
@@ -134,13 +141,16 @@ fn errors_name_the_line_and_the_cause() {
         (file("short-line.txt"), Some(3), "two nodes"),
         (file("missing-node.gml"), Some(4), "node 2"),
         (file("empty.txt"), None, "no edges"),
-        (text("f", "author,paper\nalice,graphs\nbob,graphs\n"), Some(1), "--no-header"),
-        (text("f", "1 2 5 1700000000\n2 3 1 1700000050\n"), Some(1), "--weight-column"),
+        (text("f", "writer,essay\nalice,graphs\nbob,graphs\n"), Some(1), "`header = false`"),
+        (text("f", "1 2 5 1700000000\n2 3 1 1700000050\n"), Some(1), "`weight_column`"),
         (text("f", "source;target;weight\na;b;1,234\n"), Some(2), "thousands"),
         (text("f", "1 2 1082040961\n2 3 1082155839\n"), Some(1), "times"),
-        (text("f", "year,exporter,importer\n1999,a,b\n2000,b,c\n"), Some(1), "--columns"),
+        (text("f", "code,exporter,importer\n1999,a,b\n2000,b,c\n"), Some(1), "`columns`"),
         (text("f", "from to\n1 7 8\n2 8 9\n3 9 7\n"), Some(1), "row numbers"),
-        (text("f", "1 2\n2 3\n3 4 5\n"), Some(3), "3 fields"),
+        (text("f", "1 2\n2 3\n3 4 5\n"), Some(1), "3 fields"),
+        (text("f", "source,target,note\na,b,\"open\nb,c,x\n"), Some(2), "never closes"),
+        (text("f", "source,target\nann,bob\n#bob,cy\nbob,di\n"), Some(3), "comment"),
+        (text("f", "1700000000 1 2\n1700000020 2 3\n"), Some(1), "times"),
         (text("f", ",0,1\n0,7,8\n1,8,9\n"), Some(1), "matrix"),
         (text("f.gml", &deep), Some(1), "limit"),
         (text("f.graphml", &"<a>".repeat(limits::NESTING + 1)), Some(1), "limit"),
@@ -171,7 +181,7 @@ fn gzip_is_undone_up_to_a_limit() {
 #[test]
 fn labels_are_joined_by_name() {
     let nodes = Names::new(["a", "b c", "d"].map(Into::into).into());
-    let read = |content: &str| read::labels(&Source::new("f", content), &nodes, None).unwrap();
+    let read = |content: &str| labels(&Source::new("f", content), &nodes).unwrap();
     for content in [
         "a,x\nb c,x,y z\n",
         "node,label\nb c,y z\na,x\nb c,x\nd,\n",
@@ -211,7 +221,7 @@ fn row_numbers_and_display_names_are_not_mistaken_for_nodes_or_labels() {
                 + "\n"
         });
         let source = Source::new("f", header.to_owned() + &rows.collect::<String>());
-        assert_eq!(read::labels(&source, &Names::numbered(12), None).unwrap(), expected, "{header}");
+        assert_eq!(labels(&source, &Names::numbered(12)).unwrap(), expected, "{header}");
     }
 }
 
@@ -246,7 +256,7 @@ fn damaged_files_never_panic() {
                     .all(|(_, _, w)| w > 0.0 && w.is_finite())
             );
             outcomes[usize::from(loaded.is_ok())] += 1;
-            let _ = read::labels(&source, &Names::numbered(3), None);
+            let _ = labels(&source, &Names::numbered(3));
         }
     }
     assert!(outcomes.iter().all(|&count| count > rounds));

@@ -14,8 +14,8 @@ use parquet::schema::types::Type;
 use rayon::prelude::*;
 use tne_embedding::Embedding;
 
-use crate::version;
 use crate::write::embedding::column_name;
+use crate::{sides, version};
 
 /// The numbers in a row group.
 const GROUP_CELLS: usize = 1 << 22;
@@ -25,12 +25,13 @@ const TILE: usize = 32;
 pub(crate) fn write_embedding(embedding: &Embedding, out: impl Write + Send) -> Result<()> {
     let (rows, dim) = embedding.vectors().dim();
     let version = KeyValue::new(version::PARQUET_KEY.into(), version::FORMAT.to_string());
+    let sides = embedding.names().sides().map(|own| KeyValue::new(sides::KEY.into(), sides::encode(own)));
     // Trained numbers neither repeat nor compress.
     let properties = WriterProperties::builder()
         .set_dictionary_enabled(false)
         .set_statistics_enabled(EnabledStatistics::None)
         .set_write_batch_size(1 << 14)
-        .set_key_value_metadata(Some(vec![version]));
+        .set_key_value_metadata(Some([version].into_iter().chain(sides).collect()));
     let mut writer = SerializedFileWriter::new(out, schema(dim)?, Arc::new(properties.build()))?;
     let group_rows = GROUP_CELLS / dim + 1;
     let mut columns = vec![Vec::<f32>::new(); dim];

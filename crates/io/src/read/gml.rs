@@ -32,7 +32,7 @@ impl<'a> Tokens<'a> {
 }
 
 pub(super) fn parse(text: &str) -> Result<Document, Fault> {
-    let mut document = Document { name_attribute: Some("label"), ..Document::default() };
+    let mut document = Document { name_attributes: &["label", "name"], ..Document::default() };
     let (mut tokens, mut path, mut element) = (Tokens { text, offset: 0 }, Vec::new(), Element::default());
     while let Some((offset, key)) = tokens.next()? {
         if key == "]" {
@@ -58,6 +58,10 @@ pub(super) fn parse(text: &str) -> Result<Document, Fault> {
                     element.offset = offset;
                 }
                 path.push(key);
+            }
+            // igraph keeps the names in `name`, and what to show in `label`.
+            (value, []) if key == "Creator" && value.contains("igraph") => {
+                document.name_attributes = &["name", "label"]
             }
             (value, ["graph"]) if key == "directed" => document.directed = value == "1",
             // NetworkX starts a list of one item with this marker.

@@ -26,12 +26,24 @@ pub(super) fn parse(text: &str) -> Result<Document, Fault> {
     reader.config_mut().expand_empty_elements = true;
     loop {
         let offset = reader.buffer_position() as usize;
-        match reader.read_event().map_err(|error| Fault::at(offset, error))? {
-            Event::Eof if parser.open.is_empty() => return Ok(parser.document),
+        match reader.read_event().map_err(|error| Fault::at(offset, error.to_string()))? {
+            Event::Eof if parser.open.is_empty() => return Ok(with_names(parser.document)),
             Event::Eof => return Err(Fault::at(offset, "the file ends inside an element")),
-            event => parser.take(event, offset).map_err(|error| Fault::at(offset, error))?,
+            event => parser.take(event, offset).map_err(|error| Fault::at(offset, error.to_string()))?,
         }
     }
+}
+
+/// igraph and Neo4j number their nodes `n0`, `n1`, ..., and Cytoscape gives each a `SUID`. The
+/// user's own names are then in `name`.
+fn with_names(document: Document) -> Document {
+    let is_made_up = |node: &Element| {
+        let number = node.get("id").and_then(|id| id.strip_prefix('n'));
+        number.is_some_and(tne_graph::is_plain_number)
+            || node.get("SUID").or(node.get("shared name")).is_some()
+    };
+    let name_attributes: &[&str] = if document.nodes.iter().all(is_made_up) { &["name"] } else { &[] };
+    Document { name_attributes, ..document }
 }
 
 fn value<'a>(element: &'a Element, key: &str) -> Option<&'a str> {

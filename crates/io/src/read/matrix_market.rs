@@ -1,56 +1,53 @@
 //! Matrix Market coordinate files. Nodes are named by their row, from 1 as in the file.
 
-use super::columns::parse_weight;
+use tne_graph::Details;
+
 use super::table::Dialect;
-use super::{Fault, Options, Parsed, limits};
+use super::weights::Weights;
+use super::{Fault, Options, Parsed, matrix};
 
 pub(super) fn parse(text: &str, options: &Options) -> Result<Parsed, Fault> {
     let banner = text.lines().next().unwrap_or_default().to_lowercase();
     if banner.contains("matrixmarket") && (!banner.contains("coordinate") || banner.contains("complex")) {
         return Err(Fault::at(0, "only real, integer and pattern matrices in coordinate form are graphs"));
     }
-    let both_ways = banner.contains("symmetric") && options.directed;
-    let (mut parsed, mut declared, mut entries) = (Parsed::default(), None, 0);
+    let two_way = banner.contains("symmetric");
+    let weights = Weights::new(options, []);
+    let mut parsed = Parsed::default();
+    let mut declared = None;
+    let mut entries = 0;
     Dialect::WHITE_SPACE.read(text, 0..text.len(), |offset, fields| {
-        let fault = |problem: String| Fault::at(offset, problem);
-        let whole = |i: usize| fields.get(i).and_then(|field| field.parse::<usize>().ok());
-        let Some((nodes, _)) = declared else {
+        let whole = |index: usize| fields.get(index).and_then(|field| field.parse::<usize>().ok());
+        let Some((shape, _)) = declared else {
             let (Some(rows), Some(columns), Some(count)) = (whole(0), whole(1), whole(2)) else {
-                return Err(fault("expected the numbers of rows, columns and entries".into()));
+                return Err(Fault::at(offset, "expected the numbers of rows, columns and entries"));
             };
-            declared = Some((square_size(rows, columns).map_err(fault)?, count));
+            parsed = matrix::declare(rows, columns, 1).map_err(|problem| Fault::at(offset, problem))?;
+            declared = Some(([rows, columns], count));
             return Ok(true);
         };
-        let node = |i: usize| {
-            let node = whole(i).filter(|node| (1..=nodes).contains(node));
-            node.map(|node| node.to_string())
-                .ok_or_else(|| fault(format!("expected a row and a column from 1 to {nodes}")))
+        let node = |index: usize| {
+            let node =
+                whole(index).filter(|node| (1..=shape[index]).contains(node)).map(|node| node.to_string());
+            node.ok_or_else(|| {
+                Fault::at(
+                    offset,
+                    format!("expected a row and a column from 1 to {} and {}", shape[0], shape[1]),
+                )
+            })
         };
-        let (source, target) = (node(0)?, node(1)?);
-        let weight = fields.get(2).filter(|_| !options.unweighted).map(|text| parse_weight(text)).transpose();
-        let weight = weight.map_err(fault)?;
-        parsed.edges.add_edge(&source, &target, weight);
-        if both_ways && source != target {
-            parsed.edges.add_edge(&target, &source, weight);
-        }
+        let weight = fields
+            .get(2)
+            .map_or(Ok(None), |text| weights.parse(text))
+            .map_err(|problem| Fault::at(offset, problem))?;
+        parsed.edges.add(&node(0)?, &node(1)?, Details { weight, two_way, time: None });
         entries += 1;
         Ok(true)
     })?;
-    let (nodes, count) = declared.unwrap_or_default();
-    if entries != count {
-        return Err(Fault::whole(format!("the file declares {count} entries but holds {entries}")));
+    match declared {
+        Some((_, count)) if count != entries => {
+            Err(Fault::whole(format!("the file declares {count} entries but holds {entries}")))
+        }
+        _ => Ok(parsed),
     }
-    (1..=nodes).for_each(|node| parsed.edges.add_node(&node.to_string()));
-    Ok(parsed)
-}
-
-/// The number of nodes of an adjacency matrix of this shape.
-pub(super) fn square_size(rows: usize, columns: usize) -> Result<usize, String> {
-    if rows != columns {
-        return Err(format!("an adjacency matrix is square, not {rows} by {columns}"));
-    }
-    if rows > limits::DECLARED_NODES {
-        return Err(format!("{rows} nodes are more than the limit of {}", limits::DECLARED_NODES));
-    }
-    Ok(rows)
 }

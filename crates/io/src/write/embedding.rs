@@ -9,8 +9,9 @@ use tne_context::{Error, Progress, Result};
 use tne_embedding::Embedding;
 use tne_graph::Names;
 
-use crate::read::table::guard_formula;
-use crate::{npz, output, parquet};
+use super::{npz, tables};
+use crate::output::{self, Staged};
+use crate::parquet;
 
 /// Rows that are turned into text together.
 const WAVE: usize = 8192;
@@ -52,21 +53,23 @@ pub fn check(path: &Path, names: &Names) -> Result<()> {
 
 /// Writes `embedding` in the format that the end of `path` names.
 pub fn write(embedding: &Embedding, path: &Path) -> Result<()> {
+    stage(embedding, path)?.commit()
+}
+
+pub(super) fn stage(embedding: &Embedding, path: &Path) -> Result<Staged> {
     check(path, embedding.names())?;
     let (kind, (rows, dim)) = (Kind::of(path)?, embedding.vectors().dim());
-    output::replace(path, |out| match kind {
+    Staged::new(path, |out| match kind {
         Kind::Parquet => Ok(parquet::write_embedding(embedding, out)?),
         Kind::Npz => npz::write(embedding, out),
         Kind::Word2vec => write_text(embedding, &format!("{rows} {dim}"), b' ', |name| name.into(), out),
-        Kind::Csv => {
-            let quoted = |name: &str| match guard_formula(name) {
-                name if name.contains([',', '"', '\n', '\r', ';', '\t', '#', '%']) => {
-                    format!("\"{}\"", name.replace('"', "\"\""))
-                }
-                name => name.into(),
-            };
-            write_text(embedding, &format!("node,{}", (0..dim).map(column_name).join(",")), b',', quoted, out)
-        }
+        Kind::Csv => write_text(
+            embedding,
+            &format!("node,{}", (0..dim).map(column_name).join(",")),
+            b',',
+            |name| tables::field(name).into(),
+            out,
+        ),
     })
 }
 

@@ -1,6 +1,7 @@
 //! Writers. Those that take a `Write` go into [`output::replace`](crate::output::replace).
 
 pub mod embedding;
+mod npz;
 pub mod split;
 pub mod tables;
 pub mod topics;

@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use serde_json::json;
-use tne_context::{Error, Result};
+use tne_context::Result;
 use tne_evaluation::links::{Pairs, Split};
 
 use super::tables;
-use crate::{output, version};
+use crate::output::Staged;
+use crate::version;
 
 /// The name and content of each file of a split.
 pub struct SplitFiles {
@@ -37,7 +38,10 @@ impl SplitFiles {
             in_memory(&|out| tables::csv(["source", "target", "label"], rows(), out))
         };
         let files = vec![
-            ("train.edgelist", in_memory(&|out| tables::edges(&split.graph, b' ', out))),
+            (
+                "train.edgelist",
+                in_memory(&|out| tables::edges(&split.graph, tables::Style::SpacedLikeCsv, out)),
+            ),
             ("train_pairs.csv", pairs(&split.train)),
             ("test_pairs.csv", pairs(&split.test)),
         ];
@@ -53,19 +57,12 @@ impl SplitFiles {
         self
     }
 
-    /// Writes the files into `folder`, unless others of their names are there.
-    pub fn write(&self, folder: &Path) -> Result<()> {
-        for (name, bytes) in &self.files {
-            let path = folder.join(name);
-            if std::fs::read(&path).is_ok_and(|old| old != *bytes) {
-                return Err(Error::unsuitable(format!(
-                    "{} is in the way; choose another folder",
-                    path.display()
-                )));
-            }
-        }
-        self.files
+    /// Writes the files into `folder`. Different ones of their names stay, unless `force`.
+    pub fn write(&self, folder: &Path, force: bool) -> Result<()> {
+        let files = self
+            .files
             .iter()
-            .try_for_each(|(name, bytes)| output::replace(&folder.join(name), |out| out.write_all(bytes)))
+            .map(|(name, bytes)| Staged::new(&folder.join(name), |out| out.write_all(bytes)));
+        Staged::commit_harmless(files.collect::<Result<_>>()?, force)
     }
 }

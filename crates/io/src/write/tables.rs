@@ -1,11 +1,12 @@
 //! CSV files and edge lists.
 
-use std::io::{Result, Write};
+use std::borrow::Cow;
+use std::io::{BufWriter, Result, Write};
 
 use itertools::Itertools;
 use tne_graph::Graph;
 
-use crate::read::table::guard_formula;
+use crate::formula::guard;
 
 /// Refuses a name for a CSV file that would pass it off as another format.
 pub fn check_name(path: &std::path::Path) -> tne_context::Result<()> {
@@ -23,35 +24,67 @@ pub fn csv<T: AsRef<str>, N: ToString>(
     rows: impl IntoIterator<Item = (Vec<T>, Vec<N>)>,
     out: impl Write,
 ) -> Result<()> {
-    let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(header.into_iter().map(|name| guard_formula(name.as_ref()).into_owned()))?;
+    let mut out = BufWriter::new(out);
+    writeln!(out, "{}", header.into_iter().format_with(",", |name, show| show(&field(name.as_ref()))))?;
     for (texts, numbers) in rows {
-        let texts = texts.iter().map(|text| guard_formula(text.as_ref()).into_owned());
-        writer.write_record(texts.chain(numbers.iter().map(N::to_string)))?;
+        let texts = texts.iter().map(|text| field(text.as_ref()));
+        writeln!(out, "{}", texts.chain(numbers.iter().map(|number| number.to_string().into())).format(","))?;
     }
-    writer.flush()
+    out.flush()
+}
+
+fn quoted(text: &str) -> Cow<'_, str> {
+    format!("\"{}\"", text.replace('"', "\"\"")).into()
+}
+
+/// A text as a field of CSV: in quotes if any reader might split it or take it for a comment.
+pub(super) fn field(text: &str) -> Cow<'_, str> {
+    match guard(text) {
+        text if text.contains([',', '"', '\n', '\r', ';', '\t']) || text.starts_with(['#', '%']) => {
+            quoted(&text).into_owned().into()
+        }
+        text => text,
+    }
 }
 
 /// A name as a field between spaces: in quotes if it would be split or taken for a comment.
-pub(super) fn word(name: &str) -> std::borrow::Cow<'_, str> {
-    let plain = !name.contains(|c: char| c.is_whitespace() || c == '"') && !name.starts_with(['#', '%']);
-    if plain { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")).into() }
+pub(super) fn word(name: &str) -> Cow<'_, str> {
+    let plain =
+        !name.contains(|c: char| c.is_whitespace() || ",;|\"".contains(c)) && !name.starts_with(['#', '%']);
+    if plain { name.into() } else { quoted(name) }
 }
 
-/// Writes the edges of `graph`: as CSV with a header if `delimiter` is a comma, else between spaces.
-pub fn edges(graph: &Graph, delimiter: u8, mut out: impl Write) -> Result<()> {
-    let (names, columns) = (graph.names(), 2 + usize::from(graph.is_weighted()));
+/// How a list of edges is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// As CSV with a header.
+    Csv,
+    /// Between spaces.
+    Spaced,
+    /// Between spaces, with the names spelt as in the CSV files beside it.
+    SpacedLikeCsv,
+}
+
+/// Writes the edges of `graph`. With two sides, the first comes first.
+pub fn edges(graph: &Graph, style: Style, mut out: impl Write) -> Result<()> {
+    let names = graph.names();
     let rows = graph.edges().map(|(u, v, weight)| {
-        (&names[u as usize], &names[v as usize], graph.is_weighted().then_some(weight))
+        let ends = if names.is_second(u) && !graph.is_directed() { [v, u] } else { [u, v] };
+        (ends.map(|node| names[node as usize].as_str()), graph.is_weighted().then_some(weight))
     });
-    if delimiter == b',' {
-        let rows = rows.map(|(u, v, weight)| (vec![u, v], weight.into_iter().collect_vec()));
-        return csv(&["source", "target", "weight"][..columns], rows, out);
+    if style == Style::Csv {
+        let header = &["source", "target", "weight"][..2 + usize::from(graph.is_weighted())];
+        return csv(
+            header,
+            rows.map(|(ends, weight)| (ends.to_vec(), weight.into_iter().collect_vec())),
+            out,
+        );
     }
-    for (u, v, weight) in rows {
+    for (ends, weight) in rows {
+        let [u, v] = ends.map(|name| if style == Style::SpacedLikeCsv { guard(name) } else { name.into() });
         match weight {
-            Some(weight) => writeln!(out, "{} {} {weight}", word(u), word(v))?,
-            None => writeln!(out, "{} {}", word(u), word(v))?,
+            Some(weight) => writeln!(out, "{} {} {weight}", word(&u), word(&v))?,
+            None => writeln!(out, "{} {}", word(&u), word(&v))?,
         }
     }
     Ok(())

@@ -10,16 +10,20 @@ use tne_graph::Names;
 use tne_topics::Topics;
 
 use super::{embedding, tables};
-use crate::output;
+use crate::output::Staged;
 
 /// The file of the topics' own vectors.
 pub const VECTORS: &str = "topic_vectors.csv";
 
-/// Writes the topics' `vectors` and P(v|k) for the nodes `names` into `folder`.
-pub fn write(topics: &Topics, vectors: &Embedding, names: &Names, folder: &Path) -> Result<()> {
-    embedding::write(vectors, &folder.join(VECTORS))?;
-    output::replace(&folder.join("node_given_topic.csv"), |out| node_given_topic(topics, names, out))?;
-    output::replace(&folder.join("unlisted_nodes.csv"), |out| unlisted_nodes(topics, out))
+/// Writes the topics' `vectors` and P(v|k) for the nodes `names` into `folder`. Different files of
+/// their names stay, unless `force`.
+pub fn write(topics: &Topics, vectors: &Embedding, names: &Names, folder: &Path, force: bool) -> Result<()> {
+    let files = vec![
+        embedding::stage(vectors, &folder.join(VECTORS))?,
+        Staged::new(&folder.join("node_given_topic.csv"), |out| node_given_topic(topics, names, out))?,
+        Staged::new(&folder.join("unlisted_nodes.csv"), |out| unlisted_nodes(topics, out))?,
+    ];
+    Staged::commit_harmless(files, force)
 }
 
 /// P(v|k) for each node and each topic that it was seen in.
