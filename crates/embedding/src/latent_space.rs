@@ -16,7 +16,7 @@ use tne_graph::Graph;
 use tne_numeric::kernel::{add_scaled, dot};
 use tne_numeric::{Rows, Seed, below, check, prefetch, vectorised};
 
-use crate::laplacian_eigenpairs;
+use crate::spectral;
 
 /// Up to this many nodes, every non-edge is in every gradient.
 const MAX_EXACT: usize = 1000;
@@ -24,6 +24,8 @@ const MAX_EXACT: usize = 1000;
 const MIN_DRAWS: usize = 24;
 const NODES_PER_TASK: usize = 64;
 const FIRST_STEP: f32 = 0.15;
+/// A smaller component has no folds to get caught in.
+const MIN_UNFOLDED: usize = 20;
 
 /// The parameters of the latent-space model.
 #[derive(Debug, Clone, PartialEq)]
@@ -93,19 +95,40 @@ impl LatentSpace {
         Ok(LatentFit { positions: positions.into_array(), alpha, log_likelihood })
     }
 
-    /// The largest component starts at its Laplacian eigenvectors, which avoids folded local optima.
+    /// Each component starts at a place of its own, and around that at its Laplacian eigenvectors,
+    /// which avoids folded local optima.
     fn start(&self, graph: &Graph, seed: Seed) -> Result<Rows> {
         let mut start = Rows::uniform(graph.node_count(), self.dim, 0.1, seed.derive("start"));
         let components = graph.components();
-        let (nodes, largest) = (&components[0], graph.subgraph(&components[0]));
-        let (values, vectors) = laplacian_eigenpairs(&largest, self.dim.min(nodes.len() - 1), seed)?;
-        // This variance of a coordinate gives edges a length of about 1.
-        let variance = (0.5 / values.iter().sum::<f64>()).min(4.0);
-        for ((row, column), &x) in vectors.indexed_iter() {
-            let scale = (variance * largest.strength(row as u32).recip() * largest.arc_count() as f64).sqrt();
-            start.values_mut(nodes[row] as usize)[column] += (x * scale as f32).clamp(-6.0, 6.0);
+        let reach = 2.0 * (components.len() as f32).powf(1.0 / self.dim as f32);
+        let places = Rows::uniform(components.len(), self.dim, reach, seed.derive("components"));
+        for (index, nodes) in components.iter().enumerate() {
+            for &node in nodes.iter().filter(|_| index > 0) {
+                start
+                    .values_mut(node as usize)
+                    .iter_mut()
+                    .zip(places.values(index))
+                    .for_each(|(z, place)| *z += place);
+            }
+            if index == 0 || nodes.len() >= MIN_UNFOLDED {
+                self.unfold(&graph.subgraph(nodes), nodes, &mut start, seed)?;
+            }
         }
         Ok(start)
+    }
+
+    fn unfold(&self, component: &Graph, nodes: &[u32], start: &mut Rows, seed: Seed) -> Result<()> {
+        // A start need not be exact.
+        let (Ok((values, vectors)) | Err((values, vectors))) =
+            spectral::solve(component, self.dim.min(nodes.len() - 1), seed)?;
+        // This variance of a coordinate gives edges a length of about 1.
+        let variance = (0.5 / values.iter().sum::<f64>().abs()).min(4.0);
+        for ((row, column), &x) in vectors.indexed_iter() {
+            let scale =
+                (variance * component.strength(row as u32).recip() * component.arc_count() as f64).sqrt();
+            start.values_mut(nodes[row] as usize)[column] += (x * scale as f32).clamp(-6.0, 6.0);
+        }
+        Ok(())
     }
 }
 

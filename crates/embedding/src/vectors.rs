@@ -1,8 +1,9 @@
 //! Vectors with their nodes' names.
 
+use itertools::Itertools;
 use ndarray::{Array2, ArrayView2, Axis};
 use tne_context::{Error, Result};
-use tne_graph::Names;
+use tne_graph::{Names, Sides};
 
 /// A finite vector for each node, in the canonical order of their names.
 #[derive(Debug, Clone, PartialEq)]
@@ -31,8 +32,8 @@ impl Embedding {
         }
     }
 
-    /// From named rows in any order.
-    pub fn from_rows(names: Vec<String>, vectors: Array2<f32>) -> Result<Self> {
+    /// From named rows in any order, which may be on two `sides`.
+    pub fn from_rows(names: Vec<String>, vectors: Array2<f32>, sides: Option<Sides>) -> Result<Self> {
         let names: Vec<String> = names.into_iter().map(|name| Names::composed(name).into()).collect();
         let mut order: Vec<usize> = (0..names.len()).collect();
         order.sort_by_key(|&row| Names::order(&names[row]));
@@ -40,7 +41,12 @@ impl Embedding {
             return Err(Error::unsuitable(format!("the node {:?} has two vectors", names[pair[0]])));
         }
         let in_place = order.is_sorted() || vectors.nrows() != names.len();
-        Self::new(Names::new(names), if in_place { vectors } else { vectors.select(Axis(0), &order) })
+        let mut names = Names::new(names);
+        if let Some(Sides { is_second, prefix }) = sides {
+            names = names
+                .with_sides(Sides { is_second: order.iter().map(|&row| is_second[row]).collect(), prefix });
+        }
+        Self::new(names, if in_place { vectors } else { vectors.select(Axis(0), &order) })
     }
 
     /// The nodes' names.
@@ -53,18 +59,22 @@ impl Embedding {
         self.vectors.view()
     }
 
-    /// The `count` other nodes with the highest cosine similarity to `node`, the nearest first.
-    pub fn nearest(&self, node: u32, count: usize) -> Vec<(u32, f32)> {
+    /// The `count` other nodes with the highest cosine similarity to `node`, the nearest first. With
+    /// two sides, they are on its own. A vector of zeros has no direction, and is near nothing.
+    pub fn nearest(&self, node: u32, count: usize) -> Result<Vec<(u32, f32)>> {
         let own = self.vectors.row(node as usize);
         let length = own.dot(&own).sqrt();
-        let cosines = self
-            .vectors
-            .rows()
-            .into_iter()
-            .map(|row| row.dot(&own) / (row.dot(&row).sqrt() * length).max(1e-30));
-        let mut others: Vec<(u32, f32)> = (0..).zip(cosines).filter(|&(other, _)| other != node).collect();
-        others.sort_by(|a, b| b.1.total_cmp(&a.1));
-        others.truncate(count);
-        others
+        if length == 0.0 {
+            let name = &self.names[node as usize];
+            return Err(Error::unsuitable(format!(
+                "the vector of {name:?} is all zeros, so no node is nearer than another"
+            )));
+        }
+        let cosines =
+            self.vectors.rows().into_iter().map(|row| row.dot(&own) / (row.dot(&row).sqrt() * length));
+        let is_listed =
+            |other: u32| other != node && self.names.is_second(other) == self.names.is_second(node);
+        let others = (0..).zip(cosines).filter(|&(other, cosine)| is_listed(other) && cosine.is_finite());
+        Ok(others.k_smallest_by(count, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))).collect())
     }
 }

@@ -102,6 +102,22 @@ impl Classify {
         Ok(waves.map(|wave| wave.map(repeat).collect()).collect::<Result<Vec<Vec<F1>>>>()?.concat())
     }
 
+    /// A note on the labels that too few nodes have to be both learnt and scored, if there are any.
+    pub fn caveat(&self, labels: &JoinedLabels) -> Option<String> {
+        let mut sizes = vec![0.0; labels.classes.len()];
+        labels.sets.items().iter().for_each(|&label| sizes[label as usize] += 1.0);
+        let smaller_part = self.train_ratio.min(1.0 - self.train_ratio);
+        let small: Vec<_> =
+            labels.classes.iter().zip(sizes).filter(|(_, size)| size * smaller_part < 1.0 - 1e-9).collect();
+        small.first().map(|(name, size)| {
+            format!(
+                "{} classes are too small to be split, such as {name:?} with {size} nodes; each counts as 0 in \
+                 macro-F1 when a part lacks it",
+                small.len()
+            )
+        })
+    }
+
     /// The same scores, one to an item.
     pub fn measures(
         &self,

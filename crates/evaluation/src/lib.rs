@@ -5,6 +5,7 @@ pub mod cluster;
 pub mod links;
 pub mod logistic;
 mod metric;
+pub mod probabilities;
 pub mod stats;
 
 use ndarray::{Array2, ArrayView2};

@@ -18,7 +18,7 @@ fn the_joint_solver_agrees_with_linfa_on_rare_common_and_constant_labels() {
         });
         let [joint, linfa] = [Solver::Joint, Solver::Linfa].map(|solver| {
             let odds: Array2<f32> =
-                OneVsRest { c: 2.0, solver }.train(x.view(), y.view()).unwrap().predict(&x);
+                OneVsRest { c: 2.0.into(), solver }.train(x.view(), y.view()).unwrap().predict(&x);
             odds.mapv(|odds| 1.0 / (1.0 + (-odds).exp()))
         });
         assert!((&joint - &linfa).iter().all(|error| error.abs() < 0.02), "{rows} by {dim}");

@@ -21,7 +21,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u32x16};
 use rand::Rng;
 use rayon::prelude::*;
-use tne_context::{Progress, Result, checkpoint};
+use tne_context::{Progress, Result, checkpoint, note};
 use tne_numeric::kernel::{load, store};
 use tne_numeric::{Auto, LANES, Lanes, Rows, Seed, Stream, below, check, vectorised};
 use tne_samplers::{Corpus, Walks};
@@ -102,6 +102,11 @@ impl Lda {
                     break;
                 }
                 best = likelihood;
+                if sweep == MAX_SWEEPS {
+                    note(format!(
+                        "LDA's likelihood was still rising after {sweep} sweeps; `sweeps` allows more"
+                    ));
+                }
             }
         }
         Ok(Topics::from_counts(&counts.by_node, self.beta, positions, seed))

@@ -8,13 +8,13 @@
 //!
 //! then communities become nodes, until nothing moves. On the way back, each level's nodes may move
 //! once more. A node is visited again only when enough of its neighbours have moved to change its
-//! choice. Direction is ignored.
+//! choice. A community that has come apart is split, which raises Q. Direction is ignored.
 
 use std::hint::select_unpredictable;
 
 use rand::seq::SliceRandom;
 use tne_context::{Result, checkpoint};
-use tne_graph::Graph;
+use tne_graph::{Graph, UnionFind};
 use tne_numeric::{Ragged, Seed, Stream, check};
 
 use crate::Topics;
@@ -49,7 +49,16 @@ impl Louvain {
     /// The community of each node, numbered in the order of their first nodes.
     pub fn partition(&self, graph: &Graph, seed: Seed) -> Result<Vec<u32>> {
         self.check()?;
-        let (graph, mut stream) = (graph.undirected(), seed.derive("louvain").stream(0));
+        let graph = graph.undirected();
+        let communities = self.optimise(&graph, seed)?;
+        let mut parts = UnionFind::new(graph.node_count());
+        let inside = graph.edges().filter(|&(u, v, _)| communities[u as usize] == communities[v as usize]);
+        inside.for_each(|(u, v, _)| _ = parts.join(u, v));
+        Ok(renumbered(graph.nodes().map(|node| parts.find(node)).collect()).0)
+    }
+
+    fn optimise(&self, graph: &Graph, seed: Seed) -> Result<Vec<u32>> {
+        let mut stream = seed.derive("louvain").stream(0);
         if !graph.is_weighted() {
             let links = |node: usize| graph.adjacency()[node].iter().map(|&other| (other, 1));
             return self.split(&Level::new(graph.node_count(), links, true), &mut stream);

@@ -1,14 +1,10 @@
 //! Clustering: k-means on an embedding, and the agreement of a partition with the labels.
 
+mod kmeans;
+
 use std::collections::BTreeMap;
 
-use linfa::DatasetBase;
-use linfa::traits::{Fit, Predict};
-use linfa_clustering::KMeans;
-use ndarray::{Array1, ArrayView2};
-use rand::RngCore;
-use rand_chacha_linfa::ChaCha8Rng;
-use rand_chacha_linfa::rand_core::SeedableRng;
+use ndarray::ArrayView2;
 use tne_context::{Error, Result};
 use tne_graph::JoinedLabels;
 use tne_numeric::{Auto, Seed, check};
@@ -42,12 +38,7 @@ impl Cluster {
         self.check()?;
         let count = self.clusters.or(classes);
         check::within("clusters", count, 1..=vectors.nrows())?;
-        let generator = ChaCha8Rng::seed_from_u64(seed.derive("k-means").stream(0).next_u64());
-        let model =
-            KMeans::params_with_rng(count, generator).n_runs(self.restarts).fit(&DatasetBase::from(vectors));
-        let clusters: Array1<usize> =
-            model.map_err(|error| Error::unsuitable(format!("k-means: {error}")))?.predict(&vectors);
-        Ok(clusters.iter().map(|&cluster| cluster as u32).collect())
+        kmeans::partition(vectors, count, self.restarts, seed.derive("k-means"))
     }
 }
 

@@ -7,6 +7,7 @@
 //! the objective of `linfa-logistic` and of scikit-learn's default solver.
 
 mod joint;
+mod penalty;
 
 use linfa::DatasetBase;
 use linfa::traits::{Fit, PredictInplace};
@@ -14,7 +15,9 @@ use linfa_logistic::LogisticRegression;
 use ndarray::{Array1, Array2, ArrayBase, ArrayView2, Data, Ix2, ShapeBuilder};
 use strum::{IntoStaticStr, VariantArray};
 use tne_context::{Error, Result, checkpoint};
-use tne_numeric::{Rows, check, dense};
+use tne_numeric::{Auto, Rows, check, dense};
+
+pub(crate) use self::penalty::folds;
 
 /// The intercept of a label that all or none of the training rows have.
 const CERTAIN: f32 = 1e4;
@@ -30,17 +33,17 @@ pub enum Solver {
 }
 
 /// The parameters of the classifier.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct OneVsRest {
-    /// The inverse strength of the penalty.
-    pub c: f64,
+    /// The inverse strength of the penalty. Automatically, the best on rows held back from training.
+    pub c: Auto<f64>,
     /// How the objective is minimised.
     pub solver: Solver,
 }
 
 impl Default for OneVsRest {
     fn default() -> Self {
-        Self { c: 1.0, solver: Solver::Joint }
+        Self { c: Auto::Automatic, solver: Solver::Joint }
     }
 }
 
@@ -56,36 +59,67 @@ pub struct Classifier {
 impl OneVsRest {
     /// Checks the parameters.
     pub fn check(&self) -> Result<()> {
-        check::positive("c", self.c)
+        self.c.fixed().map_or(Ok(()), |c| check::positive("c", c))
     }
 
     /// Fits rows of features `x` to rows of labels `y`.
     pub fn train(&self, x: ArrayView2<f32>, y: ArrayView2<bool>) -> Result<Classifier> {
-        let fitted = self.fit(&DatasetBase::new(x, y));
-        // A cancelled solver stops where it is.
-        checkpoint()?;
-        fitted.map_err(|error| Error::unsuitable(error.to_string()))
+        self.check()?;
+        if x.nrows() != y.nrows() {
+            return Err(Error::unsuitable(format!(
+                "{} rows don't fit {} rows of labels",
+                x.nrows(),
+                y.nrows()
+            )));
+        }
+        if let Auto::Fixed(c) = self.c {
+            return self.train_with(x, y, c);
+        }
+        let scale = penalty::spread(x).sqrt().recip() as f32;
+        let scaled = &x * scale;
+        let fitted = self.train_with(scaled.view(), y, self.best_c(scaled.view(), y)?)?;
+        Ok(Classifier { weights: fitted.weights * scale, ..fitted })
     }
 
-    fn fit_each(&self, x: ArrayView2<f32>, y: ArrayView2<bool>) -> Result<Classifier, linfa::Error> {
-        let mut by_column = Array2::zeros(x.dim().f());
-        by_column.zip_mut_with(&x, |wide: &mut f64, &narrow| *wide = narrow.into());
-        let mut fitted = Classifier {
-            weights: Array2::zeros((x.ncols(), y.ncols())),
-            intercepts: Array1::zeros(y.ncols()),
-        };
-        for (label, has) in y.columns().into_iter().enumerate() {
-            let model = LogisticRegression::default().alpha(1.0 / self.c).max_iterations(1000);
-            let model = model
-                .fit(&DatasetBase::new(by_column.view(), has))
-                .map_err(|e| linfa::Error::Parameters(e.to_string()))?;
-            // linfa-logistic takes the commoner class as the positive one.
-            let sign = if model.labels().pos.class { 1.0 } else { -1.0 };
-            fitted.weights.column_mut(label).assign(&model.params().mapv(|weight| (sign * weight) as f32));
-            fitted.intercepts[label] = (sign * model.intercept()) as f32;
+    fn train_with(&self, x: ArrayView2<f32>, y: ArrayView2<bool>, c: f64) -> Result<Classifier> {
+        let counts = y.fold_axis(ndarray::Axis(0), 0, |count, &has| count + usize::from(has));
+        let intercepts = counts.mapv(|count| if count == 0 { -CERTAIN } else { CERTAIN });
+        let mut all = Classifier { weights: Array2::zeros((x.ncols(), y.ncols())), intercepts };
+        let mixed: Vec<usize> =
+            (0..y.ncols()).filter(|&label| (1..y.nrows()).contains(&counts[label])).collect();
+        if mixed.is_empty() {
+            return Ok(all);
         }
-        Ok(fitted)
+        let y = Array2::from_shape_fn((y.nrows(), mixed.len()), |(row, column)| y[(row, mixed[column])]);
+        let fitted = match self.solver {
+            Solver::Joint => joint::fit(x, y.view(), c)?,
+            Solver::Linfa => fit_each(x, y.view(), c)?,
+        };
+        for (column, &label) in mixed.iter().enumerate() {
+            all.weights.column_mut(label).assign(&fitted.weights.column(column));
+            all.intercepts[label] = fitted.intercepts[column];
+        }
+        Ok(all)
     }
+}
+
+fn fit_each(x: ArrayView2<f32>, y: ArrayView2<bool>, c: f64) -> Result<Classifier> {
+    let mut by_column = Array2::zeros(x.dim().f());
+    by_column.zip_mut_with(&x, |wide: &mut f64, &narrow| *wide = narrow.into());
+    let mut fitted =
+        Classifier { weights: Array2::zeros((x.ncols(), y.ncols())), intercepts: Array1::zeros(y.ncols()) };
+    for (label, has) in y.columns().into_iter().enumerate() {
+        checkpoint()?;
+        let model = LogisticRegression::default().alpha(1.0 / c).max_iterations(1000);
+        let model = model
+            .fit(&DatasetBase::new(by_column.view(), has))
+            .map_err(|error| Error::unsuitable(error.to_string()))?;
+        // linfa-logistic takes the commoner class as the positive one.
+        let sign = if model.labels().pos.class { 1.0 } else { -1.0 };
+        fitted.weights.column_mut(label).assign(&model.params().mapv(|weight| (sign * weight) as f32));
+        fitted.intercepts[label] = (sign * model.intercept()) as f32;
+    }
+    Ok(fitted)
 }
 
 impl<D: Data<Elem = f32>, T: Data<Elem = bool>> Fit<ArrayBase<D, Ix2>, ArrayBase<T, Ix2>, linfa::Error>
@@ -97,29 +131,8 @@ impl<D: Data<Elem = f32>, T: Data<Elem = bool>> Fit<ArrayBase<D, Ix2>, ArrayBase
         &self,
         data: &DatasetBase<ArrayBase<D, Ix2>, ArrayBase<T, Ix2>>,
     ) -> Result<Classifier, linfa::Error> {
-        self.check().map_err(|error| linfa::Error::Parameters(error.to_string()))?;
-        let (x, y) = (data.records.view(), data.targets.view());
-        if x.nrows() != y.nrows() {
-            return Err(linfa::Error::MismatchedShapes(x.nrows(), y.nrows()));
-        }
-        let counts = y.fold_axis(ndarray::Axis(0), 0, |count, &has| count + usize::from(has));
-        let intercepts = counts.mapv(|count| if count == 0 { -CERTAIN } else { CERTAIN });
-        let mut all = Classifier { weights: Array2::zeros((x.ncols(), y.ncols())), intercepts };
-        let mixed: Vec<usize> =
-            (0..y.ncols()).filter(|&label| (1..y.nrows()).contains(&counts[label])).collect();
-        if mixed.is_empty() {
-            return Ok(all);
-        }
-        let y = Array2::from_shape_fn((y.nrows(), mixed.len()), |(row, column)| y[(row, mixed[column])]);
-        let fitted = match self.solver {
-            Solver::Joint => joint::fit(x, y.view(), self.c),
-            Solver::Linfa => self.fit_each(x, y.view())?,
-        };
-        for (column, &label) in mixed.iter().enumerate() {
-            all.weights.column_mut(label).assign(&fitted.weights.column(column));
-            all.intercepts[label] = fitted.intercepts[column];
-        }
-        Ok(all)
+        self.train(data.records.view(), data.targets.view())
+            .map_err(|error| linfa::Error::Parameters(error.to_string()))
     }
 }
 
