@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -54,6 +55,20 @@ def check_embeddings() -> None:
     )
 
 
+def check_names() -> None:
+    names = ["-1", "NA", "007", "=1+1", "@u0", "'-x", "nan"]
+    pd.DataFrame({"source": names, "target": names[1:] + names[:1]}).to_parquet("ring.parquet")
+    tne("embed ring.parquet -o ring.csv --dim 2")
+    table = pd.read_csv("ring.csv", converters={"node": lambda name: re.sub(r"^'(?='*[=+@-])", "", name)})
+    assert sorted(table["node"]) == sorted(names), table
+
+    pd.DataFrame({"source": pd.Categorical(["x" * 2**20] * 4000), "target": 1}).to_parquet(
+        "long.parquet", compression="zstd", write_statistics=False
+    )
+    refusal = subprocess.run([PROGRAM, "info", "long.parquet"], check=False, capture_output=True, text=True)
+    assert refusal.returncode == 2 and "limit" in refusal.stderr, refusal.stderr[:200]
+
+
 def check_scores() -> None:
     tne("init")
     tne("run quickstart.toml --out out --set dim=4,8 --set walks=5 --set datasets=karate")
@@ -67,7 +82,7 @@ def check_scores() -> None:
 def check_classification() -> None:
     tne("generate --nodes 2000 --edges 6000 --mixing 0.5 -o g.csv --labels labels.csv")
     tne("embed g.csv -o g.npz --dim 32")
-    ours = json.loads(tne("eval classify g.npz --labels labels.csv --json"))["macro_f1"]
+    ours = json.loads(tne("eval classify g.npz --labels labels.csv -c 1 --json"))["macro_f1"]
     x, y = np.load("g.npz")["vectors"], pd.read_csv("labels.csv")["label"].to_numpy()
     model, splits = OneVsRestClassifier(LogisticRegression()), ShuffleSplit(30, train_size=0.5, random_state=0).split(x)
     theirs = np.mean([f1_score(y[b], model.fit(x[a], y[a]).predict(x[b]), average="macro") for a, b in splits])
@@ -79,6 +94,7 @@ if __name__ == "__main__":
         os.chdir(folder)
         os.environ["TNE_CACHE_DIR"] = folder
         check_embeddings()
+        check_names()
         check_scores()
         check_classification()
     print("pandas, polars, NumPy, gensim and scikit-learn agree with tne")

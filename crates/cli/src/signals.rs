@@ -21,6 +21,6 @@ pub fn watch(terminal: Arc<Terminal>) -> std::io::Result<JoinHandle<()>> {
         terminal.cancelled.store(true, Ordering::Relaxed);
         std::thread::park_timeout(GRACE);
         terminal.clear();
-        let _ = signal_hook::low_level::emulate_default_handler(signal);
+        tne_io::output::abandon_all(|| _ = signal_hook::low_level::emulate_default_handler(signal));
     }))
 }

@@ -1,7 +1,7 @@
 //! A run's folder. Its manifest lists the files that tne wrote there, and no other is ever replaced.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -89,12 +89,17 @@ pub struct Folder {
     pub manifest: Manifest,
     /// Where earlier results went, to make room for this run's.
     pub moved_to: Option<PathBuf>,
+    /// Whether those are kept only if the scores turn out to differ.
+    may_repeat: bool,
+    /// Keeps other runs out while it is held.
+    lock: Option<File>,
     /// What this process has written.
     fresh: BTreeSet<String>,
 }
 
 impl Folder {
     const MANIFEST: &str = "manifest.json";
+    const LOCK: &str = ".tne.lock";
     /// The resolved spec.
     pub const SPEC: &str = "spec.toml";
     pub(crate) const SCORES: &str = "scores.parquet";
@@ -110,7 +115,31 @@ impl Folder {
         let manifest = read().with_context(|| {
             format!("{} is not the folder of a run: can't read its {}", path.display(), Self::MANIFEST)
         })?;
-        Ok(Self { path: path.into(), manifest, moved_to: None, fresh: BTreeSet::new() })
+        Ok(Self::new(path, manifest))
+    }
+
+    fn new(path: &Path, manifest: Manifest) -> Self {
+        Self {
+            path: path.into(),
+            manifest,
+            moved_to: None,
+            may_repeat: false,
+            lock: None,
+            fresh: BTreeSet::new(),
+        }
+    }
+
+    fn lock(path: &Path) -> Result<File> {
+        let open = || fs::create_dir_all(path).and_then(|()| File::create(path.join(Self::LOCK)));
+        let file = open().with_context(|| format!("can't write in {}", path.display()))?;
+        // Some network file systems have no locks, and there a run goes ahead without one.
+        let is_taken = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        ensure!(
+            !is_taken,
+            "another run is writing to {}; wait for it, or choose another folder",
+            path.display()
+        );
+        Ok(file)
     }
 
     /// The run at `path`, or else the runs in the folders just inside it.
@@ -124,27 +153,24 @@ impl Folder {
     }
 
     /// Takes `path` for the results of `plan`. Another spec's results, or other files in the way,
-    /// are an error. Those of an earlier version of this spec move to a folder under `earlier`.
+    /// are an error. Those of another version of the spec, its data or tne move to a folder under `earlier`.
     pub fn create(path: &Path, plan: &crate::Plan) -> Result<Self> {
         let spec = &plan.spec;
+        let lock = Self::lock(path)?;
         let mut folder =
             Self::open(path).or_else(|error| match OUTPUTS.iter().find(|name| path.join(name).exists()) {
                 Some(&Self::MANIFEST) => Err(error),
                 Some(name) => bail!(
-                    "{} is in the way, and tne didn't write it; choose another --out",
+                    "{} is in the way, and tne didn't write it; choose another folder",
                     path.join(name).display()
                 ),
-                None => Ok(Self {
-                    path: path.into(),
-                    manifest: Manifest { name: spec.name.clone(), ..Manifest::default() },
-                    moved_to: None,
-                    fresh: BTreeSet::new(),
-                }),
+                None => Ok(Self::new(path, Manifest { name: spec.name.clone(), ..Manifest::default() })),
             })?;
+        folder.lock = Some(lock);
         let other = &folder.manifest.name;
         ensure!(
             *other == spec.name,
-            "{} holds the results of the spec `{other}`; choose another --out",
+            "{} holds the results of the spec `{other}`; choose another folder",
             path.display()
         );
         let data = plan.datasets.iter().map(|data| (&data.graph_hash, &data.labels_hash)).collect_vec();
@@ -156,7 +182,10 @@ impl Folder {
             plan.files.iter().map(|file| &file.sha256).collect_vec(),
             spec.tasks().map(|(_, settings)| settings).collect_vec(),
         ))?);
-        if folder.manifest.experiment != experiment && path.join(Self::SCORES).exists() {
+        let is_same =
+            folder.manifest.experiment == experiment && folder.manifest.code == crate::stages::code_hash();
+        if (!is_same || plan.run.is_some()) && path.join(Self::SCORES).exists() {
+            folder.may_repeat = is_same;
             folder.moved_to = Some(folder.set_aside()?);
         }
         let host = [
@@ -259,6 +288,14 @@ impl Folder {
             // It may be gone already.
             let _ = fs::remove_file(self.path.join(&name));
             self.manifest.files.remove(&name);
+        }
+        let scores = |folder: &Path| fs::read(folder.join(Self::SCORES)).ok();
+        if let Some(earlier) =
+            self.moved_to.take_if(|earlier| self.may_repeat && scores(earlier) == scores(&self.path))
+        {
+            fs::remove_dir_all(earlier)?;
+            // It stays if it holds other results.
+            let _ = fs::remove_dir(self.path.join("earlier"));
         }
         self.manifest.finished = true;
         self.write(Vec::new())

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use tne_context::note;
 use tne_io::folders;
 
-use crate::stages::{Job, in_order};
+use crate::stages::{Job, RUN_VARIABLE, in_order};
 use crate::{Failed, Folder, Plan, Store};
 
 /// Under Slurm's default limit on an array. Past it, a task takes several stages.
@@ -56,24 +56,31 @@ pub fn submit(
     let jobs = in_order(plan.goals(), &|job| store.contains(job.key()));
     note(format!("{} stages to compute", jobs.len()));
     let resources = resources.or(plan.spec.slurm.clone().unwrap_or_default());
-    Ok(submit_jobs(&jobs, folder, &resources).map_err(|error| Failed(format!("{error:#}")))?)
+    Ok(submit_jobs(&jobs, plan.run.as_deref(), folder, &resources)
+        .map_err(|error| Failed(format!("{error:#}")))?)
 }
 
-fn submit_jobs(jobs: &[Job], folder: &mut Folder, resources: &Resources) -> Result<Vec<(String, usize)>> {
+fn submit_jobs(
+    jobs: &[Job],
+    run: Option<&str>,
+    folder: &mut Folder,
+    resources: &Resources,
+) -> Result<Vec<(String, usize)>> {
     let mut submitted: Vec<(String, usize)> = Vec::new();
+    let prelude = run.map(|run| format!("export {RUN_VARIABLE}={run}\n")).unwrap_or_default();
     for level in levels(jobs) {
         let per_task = level.len().div_ceil(MAX_TASKS);
         let cases = level.chunks(per_task).enumerate().map(|(task, jobs)| {
             let keys: Vec<&str> = jobs.iter().map(|job| job.key()).collect();
             format!("  {task}) stages='{}' ;;\n", keys.join(" "))
         });
-        let cases = format!("case $SLURM_ARRAY_TASK_ID in\n{}esac\n", cases.collect::<String>());
+        let cases = format!("{prelude}case $SLURM_ARRAY_TASK_ID in\n{}esac\n", cases.collect::<String>());
         let (tasks, memory) =
             (level.len().div_ceil(per_task), level.iter().map(|job| job.memory()).max().unwrap_or(0));
         let script = script(&cases, "work spec.toml $stages")?;
         submitted.push((sbatch(folder, &script, resources, memory, Some(tasks), submitted.last())?, tasks));
     }
-    let script = script("", "run spec.toml --out .")?;
+    let script = script(&prelude, "run spec.toml --out .")?;
     submitted.push((sbatch(folder, &script, resources, 0, None, submitted.last())?, 1));
     Ok(submitted)
 }

@@ -50,7 +50,11 @@ impl Filter {
 
     /// Whether `settings` pass.
     pub fn matches(&self, settings: &Settings) -> bool {
-        let same = |a: &Value, b: &Value| a == b || number(a).is_some_and(|a| number(b) == Some(a));
+        // A column that also holds a word, such as `auto`, stores its numbers as texts.
+        let amount = |value: &Value| number(value).or_else(|| value.as_str()?.parse().ok());
+        let same = |a: &Value, b: &Value| {
+            a == b || !(a.is_str() && b.is_str()) && amount(a).is_some_and(|a| amount(b) == Some(a))
+        };
         self.keys().all(|key| {
             settings.get(key).is_some_and(|value| self.values(key).iter().any(|wanted| same(wanted, value)))
         })

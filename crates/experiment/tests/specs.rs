@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use itertools::Itertools;
+use proptest::prelude::*;
 use tne_experiment::stages::in_order;
 use tne_experiment::{Batch, Plan, Scores, Spec, Store, Summary};
 use tne_pipeline::recipe::catalogue::{self, Owner};
@@ -234,4 +235,39 @@ fn equal_methods_are_rarely_called_different() {
         group.minus(summary.baseline_of(group).unwrap()).unwrap().differs_from_zero()
     };
     assert!((0..100).filter(|&trial| differs(trial)).count() <= 10);
+}
+
+const BLOCKS: [&str; 5] = [
+    "topics = ['none', 'lda']\nk = 2\nselect = ['topics']",
+    "topics = 'lda'\nk = [3, 4]",
+    "method = ['spectral', 'node2vec']\np = [1, 2]",
+    "topics = ['none', 'lda', 'louvain']\nk = [2, 3]\nfusion = ['max', 'min']\nselect = ['topics', 'k']",
+    "method = 'deepwalk'\nwindow = [2, 3]\nselect = ['window']",
+];
+
+/// The scores and choices of the block `own`, beside the `others`.
+fn scores_of(own: usize, others: &[usize]) -> Vec<(f64, Option<String>)> {
+    let blocks =
+        others.iter().chain([&own]).unique().map(|&block| format!("name = 'b{block}'\n{}", BLOCKS[block]));
+    let spec = karate(&blocks.collect_vec().join("\n[[methods]]\n"));
+    let rows = run(plan(&spec, &["dim=4", "walks=5"]).unwrap()).0.into_iter();
+    rows.filter(|row| row.cell.text("method").starts_with(&format!("b{own}")))
+        .map(|row| (row.value, row.selected))
+        .collect()
+}
+
+#[test]
+fn all_candidates_of_a_selection_compete_in_one_cell() {
+    assert_eq!(scores_of(0, &[1]).len(), 8);
+    // Only `fusion` is swept and not selected.
+    assert_eq!(scores_of(3, &[]).len(), 2 * 8);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 12, rng_seed: prop::test_runner::RngSeed::Fixed(0), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_blocks_of_a_spec_are_independent(own in 0..BLOCKS.len(), others in prop::collection::vec(0..BLOCKS.len(), 1..4)) {
+        prop_assert_eq!(scores_of(own, &others), scores_of(own, &[]));
+    }
 }

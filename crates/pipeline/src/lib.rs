@@ -46,7 +46,9 @@ pub use tne_context::{Context, Error, Message, Observer, Result};
 pub use tne_embedding::Embedding;
 pub use tne_evaluation::{Measure, Metric};
 pub use tne_graph::generate::Planted;
-pub use tne_graph::{EdgeList, Graph, JoinedLabels, Labels, Names, Weight};
+pub use tne_graph::{
+    Details, EdgeList, Graph, JoinedLabels, Labels, Names, Rules, SideRule, Timeline, Weight,
+};
 #[cfg(feature = "files")]
 pub use tne_io::{self as io, DataSpec, Dataset};
 pub use tne_numeric::Auto;

@@ -189,7 +189,11 @@ impl Settable for Task {
 }
 
 fn classifier_settings(classifier: &mut OneVsRest, form: &mut Form) {
-    form.field("c", &mut classifier.c, "The inverse strength of the classifier's penalty");
+    form.field(
+        "c",
+        &mut classifier.c,
+        "The inverse strength of the classifier's penalty. `auto` chooses it within the training part",
+    );
     form.field(
         "solver",
         &mut classifier.solver,

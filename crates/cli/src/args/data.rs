@@ -1,25 +1,56 @@
 //! How graphs and labels are read.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use tne_context::note;
-use tne_io::read::Format;
+use tne_io::read::{Format, LabelColumns};
 use tne_pipeline::{DataSpec, Dataset, JoinedLabels, Names};
 
 #[derive(clap::Args)]
 pub struct GraphArgs {
     /// A graph's file, `-` for standard input, or a name from `tne data`
     pub graph: String,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+impl GraphArgs {
+    pub fn load(&self) -> Result<Arc<Dataset>> {
+        self.reading.load(&self.graph)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Reading {
     /// Edges have a direction
-    #[arg(long, help_heading = "Reading")]
+    #[arg(long, help_heading = "Reading", conflicts_with = "undirected")]
     directed: bool,
+    /// Edges have none, even if the file says so
+    #[arg(long, help_heading = "Reading")]
+    undirected: bool,
+    /// Sources and targets are different kinds of node, such as users and items
+    #[arg(long, help_heading = "Reading", conflicts_with = "no_bipartite")]
+    bipartite: bool,
+    /// Any two nodes may link, even if the file or the graph's shape shows two sides
+    #[arg(long, help_heading = "Reading")]
+    no_bipartite: bool,
     /// Ignore weights
     #[arg(long, help_heading = "Reading", conflicts_with = "weight_column")]
     unweighted: bool,
     /// The weights' column or attribute, by name or by number from 1
     #[arg(long, value_name = "COLUMN", help_heading = "Reading")]
     weight_column: Option<String>,
+    /// Drop the edges of a lower weight, such as negative correlations
+    #[arg(long, value_name = "WEIGHT", help_heading = "Reading", conflicts_with = "unweighted")]
+    min_weight: Option<f64>,
+    /// The column or attribute that says when each edge appeared. The latest are then the test edges
+    #[arg(long, value_name = "COLUMN", help_heading = "Reading")]
+    time_column: Option<String>,
+    /// The attribute that names the nodes of a GML or GraphML file
+    #[arg(long, value_name = "NAME", help_heading = "Reading")]
+    name_attribute: Option<String>,
     /// The columns of an edge's two ends, by name or by number from 1
     #[arg(long, value_name = "SOURCE,TARGET", value_parser = two_names, help_heading = "Reading")]
     columns: Option<[String; 2]>,
@@ -29,7 +60,7 @@ pub struct GraphArgs {
     /// The first row is an edge
     #[arg(long, help_heading = "Reading")]
     no_header: bool,
-    /// edgelist, adjlist, gml, graphml, mtx, mat or parquet [default: by content and name]
+    /// edgelist, adjlist, matrix, gml, graphml, mtx, mat, npz or parquet [default: by content and name]
     #[arg(long, help_heading = "Reading")]
     format: Option<Format>,
 }
@@ -39,18 +70,26 @@ fn two_names(text: &str) -> Result<[String; 2], &'static str> {
     Ok([source.into(), target.into()])
 }
 
-impl GraphArgs {
-    pub fn load(&self) -> Result<Arc<Dataset>> {
-        let spec = DataSpec {
+impl Reading {
+    pub fn spec(&self, graph: &str) -> DataSpec {
+        DataSpec {
+            undirected: self.undirected,
+            bipartite: (self.bipartite || self.no_bipartite).then_some(self.bipartite),
+            min_weight: self.min_weight,
+            time_column: self.time_column.clone(),
+            name_attribute: self.name_attribute.clone(),
             directed: self.directed,
             unweighted: self.unweighted,
             weight_column: self.weight_column.clone(),
             columns: self.columns.clone(),
             header: (self.header || self.no_header).then_some(self.header),
             format: self.format,
-            ..DataSpec::named(&self.graph)
-        };
-        let data = spec.load()?;
+            ..DataSpec::named(graph)
+        }
+    }
+
+    pub fn load(&self, graph: &str) -> Result<Arc<Dataset>> {
+        let data = self.spec(graph).load()?;
         data.notes.iter().cloned().for_each(note);
         Ok(data)
     }
@@ -64,11 +103,19 @@ pub struct LabelArgs {
     /// The labels' column or node attribute
     #[arg(long, value_name = "NAME", alias = "label-attribute")]
     label_column: Option<String>,
+    /// The nodes' column in the file of labels
+    #[arg(long, value_name = "NAME")]
+    node_column: Option<String>,
 }
 
 impl LabelArgs {
     pub fn load(&self, names: &Names) -> Result<JoinedLabels> {
         let source = self.labels.as_ref().context("--labels is required")?;
-        Ok(DataSpec::labels_for(source, self.label_column.as_deref(), names)?)
+        let columns = LabelColumns { node: self.node_column.clone(), label: self.label_column.clone() };
+        Ok(DataSpec::labels_for(source, &columns, names)?)
+    }
+
+    pub fn file(&self) -> Option<PathBuf> {
+        self.labels.as_ref().map(Into::into)
     }
 }

@@ -47,12 +47,13 @@ impl<F: Flags> clap::Args for SettingFlags<F> {
         let flag = |&(name, short): &(&'static str, Option<char>)| {
             let owned = fields.iter().filter(|(_, field)| field.name == name).collect_vec();
             let flag = Arg::new(name).long(name.replace('_', "-")).short(short).help(help(&owned));
+            let flag = flag.value_name(name.to_uppercase());
             match &owned[0].1 {
-                Field { value: Value::Boolean(_), .. } => flag.action(ArgAction::SetTrue),
+                Field { value: Value::Boolean(_), .. } => flag.value_name(None).action(ArgAction::SetTrue),
                 Field { choices, .. } if !choices.is_empty() => {
                     flag.value_parser(PossibleValuesParser::new(choices))
                 }
-                _ => flag.value_name(name.to_uppercase()).allow_negative_numbers(true),
+                _ => flag.allow_negative_numbers(true),
             }
         };
         command.args(F::NAMES.iter().map(flag))
@@ -69,7 +70,9 @@ impl<F: Flags> clap::FromArgMatches for SettingFlags<F> {
         let given = |&(name, _): &(&str, _)| {
             let value = match &fields.iter().find(|(_, field)| field.name == name)?.1.value {
                 Value::Boolean(_) => matches.get_flag(name).then_some(Value::from(true))?,
-                Value::String(_) => matches.get_one::<String>(name)?.as_str().into(),
+                Value::String(default) if default.is_empty() => {
+                    matches.get_one::<String>(name)?.as_str().into()
+                }
                 _ => typed(matches.get_one::<String>(name)?),
             };
             Some((name.to_owned(), value))

@@ -22,6 +22,9 @@ pub struct Embed {
     /// Also write the topic vectors and P(v|k) into this folder
     #[arg(long, value_name = "DIR")]
     save_topics: Option<PathBuf>,
+    /// Replace files in that folder that are in the way
+    #[arg(long, requires = "save_topics")]
+    force: bool,
     #[command(flatten)]
     method: MethodArgs,
 }
@@ -39,7 +42,7 @@ impl Embed {
         let (nodes, dim) = embedding.vectors().dim();
         note(format!("wrote {nodes} vectors of {dim} numbers to {}", self.output.display()));
         if let Some((folder, (topics, vectors))) = self.save_topics.as_ref().zip(topics) {
-            write::topics::write(&topics, &vectors, embedding.names(), folder)?;
+            write::topics::write(&topics, &vectors, embedding.names(), folder, self.force)?;
         }
         Ok(())
     }

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use tne_io::read;
 use tne_pipeline::settings::{Choice, Field, Form};
 use tne_pipeline::task::{self, Task, TaskKind, from_settings};
-use tne_pipeline::{DataSpec, Measure, Settings, evaluate_clusters, evaluate_labels, evaluate_links};
+use tne_pipeline::{Measure, Settings, evaluate_clusters, evaluate_labels, evaluate_links};
 
-use crate::args::{Flags, GraphArgs, LabelArgs, MethodArgs, SettingFlags};
+use crate::args::{Flags, GraphArgs, LabelArgs, MethodArgs, Reading, SettingFlags};
 use crate::session::Session;
 
 /// Score an embedding on a task
@@ -126,6 +126,8 @@ pub struct Cluster {
     /// The embedded graph, for the clusters' modularity
     #[arg(long)]
     graph: Option<String>,
+    #[command(flatten)]
+    reading: Reading,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -144,7 +146,7 @@ impl Cluster {
         let task = from_settings(task::Cluster::default(), &self.settings.0)?;
         let embedding = read::embedding(&self.embedding)?;
         let labels = self.labels.load(embedding.names())?;
-        let data = self.graph.as_deref().map(|graph| DataSpec::named(graph).load()).transpose()?;
+        let data = self.graph.as_deref().map(|graph| self.reading.load(graph)).transpose()?;
         let graph = data.as_ref().map(|data| &*data.graph);
         Ok(means(&evaluate_clusters(&embedding, &labels, graph, &task, &session.context)?))
     }

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use tne_io::output;
-use tne_io::write::tables;
+use tne_io::output::{self, Staged};
+use tne_io::write::tables::{self, Style};
 use tne_pipeline::{Planted, generate};
 
 use crate::session::Session;
@@ -19,6 +19,9 @@ pub struct Generate {
     /// Also write each node's community to this CSV file
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
+    /// Replace files that are in the way
+    #[arg(long)]
+    force: bool,
     /// The number of nodes
     #[arg(long, default_value_t = Planted::default().nodes)]
     nodes: usize,
@@ -50,15 +53,18 @@ impl Generate {
             self.labels.as_ref() != Some(&self.output),
             "the edges and the labels need a file each"
         );
-        [&self.output].into_iter().chain(&self.labels).try_for_each(|path| output::check(path, []))?;
+        [&self.output]
+            .into_iter()
+            .chain(&self.labels)
+            .try_for_each(|path| tables::check_name(path).and(output::check(path, [])))?;
         let (graph, labels) = generate(&planted, &session.context)?;
-        let delimiter =
-            if self.output.extension().is_some_and(|extension| extension == "csv") { b',' } else { b' ' };
-        output::replace(&self.output, |out| tables::edges(&graph, delimiter, out))?;
-        let rows = || labels.pairs().iter().map(|(node, label)| (vec![node], vec![label]));
-        Ok(self
-            .labels
-            .iter()
-            .try_for_each(|path| output::replace(path, |out| tables::csv(["node", "label"], rows(), out)))?)
+        let is_csv = self.output.extension().is_some_and(|extension| extension == "csv");
+        let style = if is_csv { Style::Csv } else { Style::Spaced };
+        let mut files = vec![Staged::new(&self.output, |out| tables::edges(&graph, style, out))?];
+        if let Some(path) = &self.labels {
+            let rows = labels.pairs().iter().map(|(node, label)| (vec![node], vec![label]));
+            files.push(Staged::new(path, |out| tables::csv(["node", "label"], rows, out))?);
+        }
+        Ok(Staged::commit_harmless(files, self.force)?)
     }
 }

@@ -28,6 +28,7 @@ impl Info {
             "isolated": graph.isolated().len(),
             "weighted": graph.is_weighted(),
             "directed": graph.is_directed(),
+            "bipartite": graph.names().sides().is_some(),
             "total_weight": graph.edges().map(|(_, _, weight)| f64::from(weight)).sum::<f64>(),
             "labels": data.labels.as_ref().map_or(0, |labels| labels.classes.len()),
         });

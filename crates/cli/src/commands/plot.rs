@@ -2,12 +2,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use tne_context::note;
-use tne_io::{output, read};
+use tne_io::output::{self, Staged};
+use tne_io::read;
 use tne_pipeline::topic_models::LouvainLevels;
-use tne_pipeline::{DataSpec, Recipe, communities, map};
+use tne_pipeline::{Recipe, communities, map};
 use tne_report::plot::{Figure, Map, Picture};
 
-use crate::args::LabelArgs;
+use crate::args::{LabelArgs, Reading};
 use crate::session::Session;
 
 /// Draw an embedding as a 2-D map, coloured by label or community
@@ -26,6 +27,11 @@ pub struct Plot {
     /// Colour by this graph's Louvain communities
     #[arg(long, conflicts_with = "labels")]
     graph: Option<String>,
+    /// Replace files that are in the way
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 impl Plot {
@@ -36,7 +42,7 @@ impl Plot {
         let embedding = read::embedding(&self.embedding)?;
         let groups = match &self.graph {
             Some(graph) => {
-                let graph = &DataSpec::named(graph).load()?.graph;
+                let graph = &self.reading.load(graph)?.graph;
                 let louvain = Recipe::default().with_topics(LouvainLevels::default());
                 Some(communities(graph, &louvain, &session.context)?.labels(graph).join(embedding.names())?)
             }
@@ -44,7 +50,8 @@ impl Plot {
         };
         let title = self.embedding.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let group = |row: usize| Some(groups.as_ref()?.first_of(row as u32)?.to_owned());
-        Map::new(title, &map(&embedding, &session.context)?, group).render()?.save(&output)?;
+        let picture = Map::new(title, &map(&embedding, &session.context)?, group).render()?;
+        Staged::commit_harmless(vec![picture.stage(&output)?], self.force || self.output.is_some())?;
         note(format!("wrote {}", output.display()));
         Ok(())
     }

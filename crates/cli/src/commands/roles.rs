@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use tne_io::output;
+use tne_io::output::{self, Staged};
 use tne_io::write::tables;
 use tne_pipeline::{Auto, roles};
 use tne_report::role_meanings;
@@ -17,9 +17,12 @@ use crate::session::Session;
 pub struct Roles {
     #[command(flatten)]
     graph: GraphArgs,
-    /// The CSV file: node, its main role, and its share in each role
-    #[arg(short, long, value_name = "FILE", default_value = "roles.csv")]
-    output: PathBuf,
+    /// The CSV file: node, its main role, and its share in each role [default: roles.csv]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Replace files that are in the way
+    #[arg(long)]
+    force: bool,
     /// The most roles to find [default: by description length]
     #[arg(long, short = 'k', value_parser = clap::value_parser!(u8).range(1..=64))]
     roles: Option<u8>,
@@ -27,9 +30,10 @@ pub struct Roles {
 
 impl Roles {
     pub fn run(&self, session: &Session) -> Result<()> {
-        tables::check_name(&self.output)?;
+        let output = self.output.clone().unwrap_or("roles.csv".into());
+        tables::check_name(&output)?;
         let data = self.graph.load()?;
-        output::check(&self.output, &data.files)?;
+        output::check(&output, &data.files)?;
         let count = self.roles.map_or(Auto::Automatic, |count| Auto::Fixed(count.into()));
         let found = roles(&data.graph, count, &session.context)?;
         let (meanings, picture) = role_meanings(&found)?;
@@ -38,14 +42,23 @@ impl Roles {
         let header = ["node".into(), "role".into()].into_iter().chain(shares);
         let rows = data.graph.names().iter().zip(&found.main).zip(found.shares.rows());
         let rows = rows.map(|((name, role), shares)| (vec![name.clone(), role.to_string()], shares.to_vec()));
-        output::replace(&self.output, |out| tables::csv(header, rows, out))?;
-        output::replace(&self.beside("csv"), |out| meanings.csv(out))?;
-        ["svg", "png"].into_iter().try_for_each(|extension| picture.save(&self.beside(extension)))?;
-        session.print(meanings.text())
-    }
+        let roles = Staged::new(&output, |out| tables::csv(header, rows, out))?;
 
-    fn beside(&self, extension: &str) -> PathBuf {
-        let stem = self.output.file_stem().unwrap_or_default();
-        self.output.with_file_name(format!("{}-meaning.{extension}", stem.display()))
+        let stem = output.file_stem().unwrap_or_default().display();
+        let beside = |extension: &str| output.with_file_name(format!("{stem}-meaning.{extension}"));
+        let mut untyped = vec![
+            Staged::new(&beside("csv"), |out| meanings.csv(out))?,
+            picture.stage(&beside("svg"))?,
+            picture.stage(&beside("png"))?,
+        ];
+        let mut typed = Vec::new();
+        if self.output.is_some() {
+            typed.push(roles)
+        } else {
+            untyped.push(roles)
+        }
+        Staged::commit_harmless(untyped, self.force)?;
+        Staged::commit_harmless(typed, true)?;
+        session.print(meanings.text())
     }
 }

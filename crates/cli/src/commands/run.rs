@@ -32,7 +32,7 @@ pub struct Run {
 pub fn tell_of_earlier_results(folder: &Folder, session: &Session) {
     if let Some(moved) = &folder.moved_to {
         session.terminal.warn(format_args!(
-            "the spec or its data changed, so its earlier results are now in {}",
+            "the spec, its data or the code changed, so the earlier results are now in {}",
             moved.display()
         ));
     }

@@ -18,6 +18,9 @@ pub struct Split {
     /// The folder for train.edgelist, train_pairs.csv, test_pairs.csv and split.json
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    /// Replace files that are in the way
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     settings: SettingFlags<eval::Links>,
 }
@@ -27,7 +30,7 @@ impl Split {
         let task = from_settings(Links::default(), &self.settings.0)?;
         let split = split_links(&self.graph.load()?.graph, &task, &session.context)?;
         let files = SplitFiles::new(&split).described(session.context.seed, task.test_ratio);
-        files.write(&self.output)?;
+        files.write(&self.output, self.force)?;
         session.print(files.checksum + "\n")
     }
 }

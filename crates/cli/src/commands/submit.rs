@@ -65,6 +65,6 @@ pub struct Work {
 impl Work {
     pub fn run(&self) -> Result<()> {
         Batch::read(std::slice::from_ref(&self.spec), &[], None)?
-            .work(&self.keys, &Store::on_disk(Cache::of_user()?))
+            .work(&self.keys, &Store::only_on_disk(Cache::of_user()?))
     }
 }

@@ -2,7 +2,11 @@
 
 mod commands;
 mod documents;
+#[cfg(unix)]
+mod reading;
 mod runs;
+#[cfg(unix)]
+mod safety;
 mod settings_page;
 
 use std::path::{Path, PathBuf};

@@ -21,7 +21,7 @@ use toml::Value;
 use self::variants::{Method, TaskVariant};
 use crate::spec::keys;
 use crate::spec::sweep::MAX_RUNS;
-use crate::stages::{AnyStage, Data, Job, Pin, Pins, Score, Stage};
+use crate::stages::{AnyStage, Data, Job, Outside, Pin, Pins, Score, Stage};
 use crate::{Cell, Spec};
 
 /// A spec, ready to run.
@@ -33,6 +33,9 @@ pub struct Plan {
     methods: Vec<Method>,
     /// The files that the methods read.
     pub(crate) files: Vec<Pin>,
+    tasks: Vec<TaskVariant>,
+    /// What tells this run from others, if it has a program whose result can't be cached.
+    pub(crate) run: Option<String>,
     pub(crate) trials: Vec<Trial>,
 }
 
@@ -72,17 +75,17 @@ impl Plan {
             return Err(spec.origin.error(&["methods"], problem));
         }
         let datasets = load(&spec, loaded)?;
-        let mut pins = Pins::default();
-        let files: Vec<Vec<Pin>> =
+        let mut pins = Pins::new();
+        let outsides: Vec<Outside> =
             methods.iter().map(|method| pins.of(&*method.recipe.method)).try_collect()?;
         let mut trials = IndexMap::new();
         for (data, &seed) in datasets.iter().cartesian_product(spec.seeds.iter().unique().collect_vec()) {
-            for ((method, files), task) in methods.iter().zip(&files).cartesian_product(&tasks) {
+            for ((method, outside), task) in methods.iter().zip(&outsides).cartesian_product(&tasks) {
                 let at =
                     |error| spec.origin.error(&["methods", &method.block.to_string()], format!("{error:#}"));
                 if task.task.suits(&method.recipe) && !method.excludes(&data.name, task) {
                     let (cell, candidate) =
-                        candidate(data, method, files, task, &columns, seed).map_err(at)?;
+                        candidate(data, method, outside, task, &columns, seed).map_err(at)?;
                     add(&mut trials, cell, seed, candidate).map_err(at)?;
                 }
             }
@@ -106,8 +109,14 @@ impl Plan {
                 }
             }
         }
-        let files = files.into_iter().flatten().unique_by(|file| file.path.clone()).collect();
-        let plan = Self { spec, datasets, methods, files, trials: trials.into_values().collect() };
+        let run = outsides.iter().find_map(|outside| outside.run.clone());
+        let files = outsides
+            .into_iter()
+            .flat_map(|outside| outside.files)
+            .unique_by(|file| file.path.clone())
+            .collect();
+        let plan =
+            Self { spec, datasets, methods, tasks, files, run, trials: trials.into_values().collect() };
         validate::references(&plan)?;
         Ok(plan)
     }
@@ -121,9 +130,16 @@ impl Plan {
     pub fn notes(&self) -> Vec<Message> {
         let of_data = |data: &Arc<Data>| {
             let of_methods = self.methods.iter().flat_map(|method| method.recipe.caveats(&data.graph));
+            let of_labels = self.tasks.iter().filter_map(|variant| match &variant.task {
+                Task::Classify(task) => task.caveat(data.labels.as_ref()?),
+                _ => None,
+            });
             let of_links = self.spec.links.iter().flat_map(|_| Links::caveats(&data.graph));
-            let caveats =
-                of_methods.chain(of_links).unique().map(|caveat| Message::from(caveat).about(&data.name));
+            let caveats = of_methods
+                .chain(of_links)
+                .chain(of_labels)
+                .unique()
+                .map(|caveat| Message::from(caveat).about(&data.name));
             data.notes.iter().cloned().chain(caveats).collect_vec()
         };
         let given = self.spec.methods.iter().chain([&self.spec.settings]).flat_map(|block| block.keys());
@@ -178,20 +194,19 @@ fn add(
 fn candidate(
     data: &Arc<Data>,
     method: &Method,
-    files: &[Pin],
+    outside: &Outside,
     task: &TaskVariant,
     columns: &[String],
     seed: u32,
 ) -> Result<(Cell, Candidate)> {
-    let mut settings = method.settings.clone();
+    let chosen =
+        |key: &String| Some(format!("{key}={}", text(task.settings.get(key).or(method.settings.get(key))?)));
+    let choice = method.select.iter().filter_map(chosen).join(" ");
+    let mut settings = method.shown.clone();
     settings.extend(task.settings.clone());
-    settings["method"] = method.name.as_str().into();
-    let choice = method
-        .select
-        .iter()
-        .filter_map(|key| Some(format!("{key}={}", text(&settings.remove(key)?))))
-        .join(" ");
-    let stage = |task: &Task| Score::of(data, &method.recipe, files, task, seed.into());
+    settings.retain(|key, _| !method.select.iter().any(|selected| selected == key));
+    settings.insert("method".into(), method.name.as_str().into());
+    let stage = |task: &Task| Score::of(data, &method.recipe, outside, task, seed.into());
     let validation = match task.task.validation() {
         _ if choice.is_empty() => None,
         Some(task) => Some(stage(&task)?),

@@ -17,8 +17,10 @@ pub(super) struct Method {
     /// Its value in the `method` column.
     pub name: String,
     pub recipe: Recipe,
-    /// The recipe's settings, for the score table and the manifest.
+    /// The recipe's settings.
     pub settings: Settings,
+    /// Those that its cells show. Candidates that compete with each other show the same.
+    pub shown: Settings,
     /// The settings that validation chooses.
     pub select: Vec<String>,
     /// Its block's position in the spec.
@@ -63,7 +65,15 @@ pub(super) fn methods(spec: &mut Spec) -> anyhow::Result<(Vec<Method>, Vec<Strin
     }
     let methods = methods
         .into_iter()
-        .unique_by(|m| (m.name.clone(), m.settings.to_string(), m.select.clone(), format!("{:?}", m.exclude)))
+        .unique_by(|m| {
+            (
+                m.name.clone(),
+                m.settings.to_string(),
+                m.shown.to_string(),
+                m.select.clone(),
+                format!("{:?}", m.exclude),
+            )
+        })
         .collect_vec();
     let namesakes = methods.iter().into_group_map_by(|method| (&method.name, method.recipe.topics_name()));
     for (_, group) in namesakes.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
@@ -84,7 +94,8 @@ fn expand(mut block: Settings, index: usize, columns: &mut Vec<String>) -> Resul
         ));
     }
     let sweep = Sweep::new(block)?;
-    let recipes: Vec<Recipe> = sweep.combinations()?.iter().map(Recipe::from_settings).try_collect()?;
+    let combinations = sweep.combinations()?;
+    let recipes: Vec<Recipe> = combinations.iter().map(Recipe::from_settings).try_collect()?;
     let of_tasks = TaskKind::VARIANTS
         .iter()
         .flat_map(|&kind| Task::new(kind).to_settings())
@@ -113,7 +124,8 @@ fn expand(mut block: Settings, index: usize, columns: &mut Vec<String>) -> Resul
     })?;
     columns.extend(sweep.swept().cloned());
     let several = !recipes.iter().map(|recipe| recipe.method.name()).all_equal();
-    let method = |recipe: Recipe| {
+    let shown = shown_settings(&combinations, &recipes, &select);
+    let method = |(recipe, shown): (Recipe, Settings)| {
         let name = match (&name, recipe.method.name()) {
             (Some(name), method) if several => format!("{name} {method}"),
             (Some(name), _) => name.clone(),
@@ -122,13 +134,32 @@ fn expand(mut block: Settings, index: usize, columns: &mut Vec<String>) -> Resul
         Method {
             name,
             settings: recipe.to_settings(),
+            shown,
             recipe,
             select: select.clone(),
             block: index,
             exclude: sweep.exclude.clone(),
         }
     };
-    Ok(recipes.into_iter().map(method).collect())
+    Ok(recipes.into_iter().zip(shown).map(method).collect())
+}
+
+/// For each recipe, the settings on which all agree that have them, among the combinations that
+/// differ from its own only in what is `selected`.
+fn shown_settings(combinations: &[Settings], recipes: &[Recipe], selected: &[String]) -> Vec<Settings> {
+    let contest = |index: &usize| {
+        let unselected = combinations[*index].iter().filter(|(key, _)| !selected.contains(key));
+        unselected.map(|(key, value)| format!("{key}={value}")).join(" ")
+    };
+    let mut shown = vec![Settings::new(); recipes.len()];
+    for rivals in (0..recipes.len()).into_group_map_by(contest).into_values() {
+        let values = rivals.iter().flat_map(|&rival| recipes[rival].to_settings());
+        let values = values.unique_by(|(key, value)| (key.clone(), value.to_string())).collect_vec();
+        let counts = values.iter().counts_by(|(key, _)| key);
+        let agreed: Settings = values.iter().filter(|(key, _)| counts[key] == 1).cloned().collect();
+        rivals.iter().for_each(|&rival| shown[rival] = agreed.clone());
+    }
+    shown
 }
 
 /// The tasks, and the settings that need a column. Defaults are written into `spec`.

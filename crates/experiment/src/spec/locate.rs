@@ -39,7 +39,10 @@ impl Origin {
 
     /// An error at the line of `path`.
     pub fn error(&self, path: &[&str], problem: impl Display) -> anyhow::Error {
-        let fault = self.find(path).0.map_or(Fault::whole(&problem), |offset| Fault::at(offset, &problem));
+        let fault = self
+            .find(path)
+            .0
+            .map_or(Fault::whole(problem.to_string()), |offset| Fault::at(offset, problem.to_string()));
         fault.locate(&self.file, &self.text).into()
     }
 }

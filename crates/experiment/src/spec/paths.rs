@@ -16,7 +16,10 @@ fn anchor(value: Option<&mut Value>, folder: &Path, may_be_name: bool) {
             let file = folder.join(&*path);
             // A bare word stays, to be reported as a misspelt data set.
             let is_name = DataSpec::known_names().any(|name| name == path) || !path.contains(['.', '/']);
-            if file.is_file() || !(is_name && may_be_name) {
+            if file.is_file()
+                || file.is_dir() && !DataSpec::known_names().any(|name| name == path)
+                || !(is_name && may_be_name)
+            {
                 *path = file.to_string_lossy().into();
             }
         }

@@ -9,8 +9,8 @@ use tne_pipeline::steps::Assemble;
 use tne_pipeline::{Embedding, Recipe};
 
 use super::topics::{FitTopics, TopicVectors};
-use super::vectors::{NodeVectors, files};
-use super::{Code, GraphSource, Job, Pin, Stage, Step, Store};
+use super::vectors::NodeVectors;
+use super::{Code, GraphSource, Job, Outside, Stage, Step, Store};
 
 /// A recipe applied to a graph with a seed.
 #[derive(Debug, Clone)]
@@ -30,18 +30,16 @@ struct Assembled {
 }
 
 impl Embed {
-    /// `pins` are the files of the recipe's method.
-    pub fn new(graph: GraphSource, recipe: &Recipe, pins: &[Pin], seed: u64) -> Self {
+    pub fn new(graph: GraphSource, recipe: &Recipe, outside: &Outside, seed: u64) -> Self {
         let method = recipe.method.clone();
         // Topics read the method's files only if those are walks.
-        let walk_files = files(pins).filter(|_| method.skip_gram().is_some());
-        let nodes = Stage::new(NodeVectors { graph: graph.clone(), method, files: files(pins), seed });
+        let of_walks = if method.skip_gram().is_some() { outside.clone() } else { Outside::default() };
+        let nodes = Stage::new(NodeVectors { graph: graph.clone(), method, outside: outside.clone(), seed });
         let mut levels = Vec::new();
         for (fit, train) in recipe.topic_steps() {
-            let files = walk_files.clone().filter(|_| fit.walks.is_some());
-            let topics = Stage::new(FitTopics { graph: graph.clone(), fit, files, seed });
+            let topics = Stage::new(FitTopics { graph: graph.clone(), fit, outside: of_walks.clone(), seed });
             let nodes = train.reads_nodes().then(|| nodes.clone());
-            levels.push(Stage::new(TopicVectors { topics, train, nodes, files: walk_files.clone() }));
+            levels.push(Stage::new(TopicVectors { topics, train, nodes, outside: of_walks.clone() }));
         }
         let memory = recipe.assembly_memory(graph.size());
         let assembled = |assemble| Stage::new(Assembled { nodes: nodes.clone(), levels, assemble, memory });

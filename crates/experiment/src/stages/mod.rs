@@ -25,7 +25,7 @@ use serde::de::DeserializeOwned;
 pub use data::Data;
 pub(crate) use data::GraphSource;
 pub(crate) use embed::Embed;
-pub(crate) use pins::{Pin, Pins};
+pub(crate) use pins::{Outside, Pin, Pins, RUN_VARIABLE};
 pub(crate) use score::Score;
 pub(crate) use split::MakeSplit;
 pub use store::Store;

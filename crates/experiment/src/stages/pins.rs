@@ -1,10 +1,15 @@
-//! The files that methods read, by their content.
+//! What a method depends on besides the graph.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
-use tne_pipeline::methods::Method;
+use itertools::Itertools;
+use tne_pipeline::methods::{Method, Origin};
+
+/// Gives the tasks of one submission to a cluster the same run.
+pub(crate) const RUN_VARIABLE: &str = "TNE_RUN";
 
 /// A file with the SHA-256 of its bytes.
 #[derive(Debug, Clone, PartialEq)]
@@ -18,27 +23,52 @@ impl Pin {
         let bytes = std::fs::read(path).with_context(|| format!("can't read {}", path.display()))?;
         Ok(Self { path: path.into(), sha256: tne_datasets::sha256(bytes) })
     }
+}
 
-    /// Fails if the file is no longer the one that was pinned. Call it after reading the file, so
+/// The part of a key that stands for the world outside.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Outside {
+    pub files: Vec<Pin>,
+    /// The readers' code, where the stage itself reads.
+    readers: Option<&'static str>,
+    /// The run, where a program may depend on anything, so that no other run uses its result.
+    pub run: Option<String>,
+}
+
+impl Outside {
+    /// Fails if a file is no longer the one that was pinned. Call it after reading the files, so
     /// that no result is cached under another content's key.
     pub fn verify(&self) -> Result<()> {
-        ensure!(Self::new(&self.path)? == *self, "{} changed during the run", self.path.display());
+        for pin in self.files.iter().filter(|_| self.readers.is_some()) {
+            ensure!(Pin::new(&pin.path)? == *pin, "{} changed during the run", pin.path.display());
+        }
         Ok(())
     }
 }
 
 /// Pins each file once, however many methods read it.
-#[derive(Default)]
-pub(crate) struct Pins(HashMap<PathBuf, Pin>);
+pub(crate) struct Pins {
+    known: HashMap<PathBuf, Pin>,
+    pub run: String,
+}
 
 impl Pins {
-    pub fn of(&mut self, method: &dyn Method) -> Result<Vec<Pin>> {
-        let mut pin = |path: &PathBuf| {
-            if !self.0.contains_key(path) {
-                self.0.insert(path.clone(), Pin::new(path)?);
+    pub fn new() -> Self {
+        let fresh = || tne_datasets::sha256(format!("{:?} {}", SystemTime::now(), std::process::id()));
+        Self { known: HashMap::new(), run: std::env::var(RUN_VARIABLE).unwrap_or_else(|_| fresh()) }
+    }
+
+    pub fn of(&mut self, method: &dyn Method) -> Result<Outside> {
+        let origin = method.origin();
+        for path in origin.files() {
+            if !self.known.contains_key(path) {
+                self.known.insert(path.clone(), Pin::new(path)?);
             }
-            Ok(self.0[path].clone())
-        };
-        method.origin().files().iter().map(&mut pin).collect()
+        }
+        Ok(Outside {
+            files: origin.files().iter().map(|path| self.known[path].clone()).collect_vec(),
+            readers: (origin != Origin::Computed).then_some(tne_io::SOURCE_HASH),
+            run: matches!(origin, Origin::Program { has_others: true, .. }).then(|| self.run.clone()),
+        })
     }
 }

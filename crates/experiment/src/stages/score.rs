@@ -10,7 +10,7 @@ use tne_pipeline::settings::Choice;
 use tne_pipeline::task::{Classify, Cluster, Heuristic, LinkScorer, Links, Partition};
 use tne_pipeline::{Measure, Metric, Recipe, Task, classifying_memory, evaluate_partition};
 
-use super::{Code, Data, Embed, GraphSource, Job, MakeSplit, Pin, Stage, Step, Store};
+use super::{Code, Data, Embed, GraphSource, Job, MakeSplit, Outside, Stage, Step, Store};
 
 /// Scores an embedding or a heuristic.
 #[derive(Debug)]
@@ -38,22 +38,22 @@ pub(crate) struct EmbeddedSplit {
 }
 
 impl Score {
-    /// The stage that scores `recipe`, whose files are `pins`. It refuses what could have seen the test edges.
+    /// The stage that scores `recipe`. It refuses what could have seen the test edges.
     pub fn of(
         data: &Arc<Data>,
         recipe: &Recipe,
-        pins: &[Pin],
+        outside: &Outside,
         task: &Task,
         seed: u64,
     ) -> Result<Arc<Stage<Self>>> {
         let whole = GraphSource::Whole(data.clone());
         let labelled = || {
             data.required_labels()?;
-            let embed = Embed::new(whole.clone(), recipe, pins, seed);
+            let embed = Embed::new(whole.clone(), recipe, outside, seed);
             anyhow::Ok(Labelled { embed, labels_hash: data.labels_hash.clone(), seed })
         };
         let embedded = |split: Arc<Stage<MakeSplit>>| {
-            let embed = Embed::new(GraphSource::Training(split.clone()), recipe, pins, seed);
+            let embed = Embed::new(GraphSource::Training(split.clone()), recipe, outside, seed);
             EmbeddedSplit { split, embed }
         };
         Ok(Stage::new(match task.clone() {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
+use tne_context::{checkpoint, note};
 
 use super::{Stage, Step};
 use crate::cache::Cache;
@@ -16,12 +17,19 @@ type Held = HashMap<String, Arc<dyn Any + Send + Sync>>;
 pub struct Store {
     cache: Option<Cache>,
     held: Mutex<Held>,
+    /// Whether an output is of use only in the cache.
+    must_cache: bool,
 }
 
 impl Store {
     /// A store that keeps outputs in `cache`, across runs.
     pub fn on_disk(cache: Cache) -> Self {
         Self { cache: Some(cache), ..Self::default() }
+    }
+
+    /// The same for work that another process collects, which fails if the cache can't take an output.
+    pub fn only_on_disk(cache: Cache) -> Self {
+        Self { must_cache: true, ..Self::on_disk(cache) }
     }
 
     fn held(&self) -> MutexGuard<'_, Held> {
@@ -40,10 +48,16 @@ impl Store {
             return Ok(output);
         }
         let output = Arc::new(stage.step.compute(self)?);
-        match &self.cache {
-            Some(cache) => cache.write(&stage.key, &*output)?,
-            None => _ = self.held().insert(stage.key.clone(), output.clone()),
+        match self.cache.as_ref().map(|cache| cache.write(&stage.key, &*output)) {
+            Some(Ok(())) => return Ok(output),
+            Some(Err(error)) if self.must_cache => return Err(error),
+            Some(Err(error)) if self.held().is_empty() => {
+                checkpoint()?;
+                note(format!("{error:#}; finished stages are kept in memory, for this run only"));
+            }
+            _ => {}
         }
+        self.held().insert(stage.key.clone(), output.clone());
         Ok(output)
     }
 

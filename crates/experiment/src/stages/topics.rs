@@ -7,14 +7,14 @@ use ndarray::Array2;
 use tne_pipeline::steps;
 use tne_topics::Topics;
 
-use super::vectors::{Files, NodeVectors, verify};
-use super::{Code, GraphSource, Job, Stage, Step, Store};
+use super::vectors::NodeVectors;
+use super::{Code, GraphSource, Job, Outside, Stage, Step, Store};
 
 #[derive(Debug)]
 pub(crate) struct FitTopics {
     pub graph: GraphSource,
     pub fit: steps::FitTopics,
-    pub files: Files,
+    pub outside: Outside,
     pub seed: u64,
 }
 
@@ -38,7 +38,7 @@ impl Step for FitTopics {
 
     fn compute(&self, store: &Store) -> Result<Topics> {
         let topics = self.fit.run(&*self.graph.get(store)?, self.seed)?;
-        verify(&self.files)?;
+        self.outside.verify()?;
         Ok(topics)
     }
 }
@@ -49,7 +49,7 @@ pub(crate) struct TopicVectors {
     pub train: steps::TopicVectors,
     /// The method's stage, if the training reads its result.
     pub nodes: Option<Arc<Stage<NodeVectors>>>,
-    pub files: Files,
+    pub outside: Outside,
 }
 
 impl Step for TopicVectors {
@@ -77,7 +77,7 @@ impl Step for TopicVectors {
         let nodes = self.nodes.as_ref().map(|stage| store.get(stage)).transpose()?;
         let vectors =
             self.train.run(&*graph.get(store)?, &*store.get(&self.topics)?, nodes.as_deref(), *seed)?;
-        verify(&self.files)?;
+        self.outside.verify()?;
         Ok(vectors)
     }
 }

@@ -3,25 +3,14 @@
 use anyhow::Result;
 use tne_pipeline::methods::{Method, Trained};
 
-use super::{Code, GraphSource, Job, Pin, Step, Store};
+use super::{Code, GraphSource, Job, Outside, Step, Store};
 
 #[derive(Debug)]
 pub(crate) struct NodeVectors {
     pub graph: GraphSource,
     pub method: Box<dyn Method>,
-    pub files: Files,
+    pub outside: Outside,
     pub seed: u64,
-}
-
-/// The files that a stage reads itself, and then the hash of the readers' code too.
-pub(crate) type Files = Option<(Vec<Pin>, &'static str)>;
-
-pub(crate) fn files(pins: &[Pin]) -> Files {
-    (!pins.is_empty()).then(|| (pins.to_vec(), tne_io::SOURCE_HASH))
-}
-
-pub(crate) fn verify(files: &Files) -> Result<()> {
-    files.iter().flat_map(|(pins, _)| pins).try_for_each(Pin::verify)
 }
 
 impl Step for NodeVectors {
@@ -43,7 +32,7 @@ impl Step for NodeVectors {
 
     fn compute(&self, store: &Store) -> Result<Trained> {
         let trained = self.method.run(&*self.graph.get(store)?, self.seed)?;
-        verify(&self.files)?;
+        self.outside.verify()?;
         Ok(trained)
     }
 }

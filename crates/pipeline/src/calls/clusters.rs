@@ -14,7 +14,7 @@ pub fn evaluate_clusters(
     task: &Cluster,
     context: &Context,
 ) -> Result<Vec<Measure>> {
-    if graph.is_some_and(|graph| graph.names() != embedding.names()) {
+    if graph.is_some_and(|graph| **graph.names() != **embedding.names()) {
         return Err(Error::unsuitable("the graph and the embedding have different nodes"));
     }
     context.admit("k-means", 8 * embedding.vectors().len() as u64)?;

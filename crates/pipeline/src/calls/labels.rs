@@ -1,9 +1,10 @@
 use itertools::Itertools;
-use tne_context::{Context, Error, Result};
+use tne_context::{Context, Error, Result, note};
 use tne_embedding::Embedding;
 use tne_evaluation::Measure;
-use tne_evaluation::classify::{Classify, Protocol, label_odds};
+use tne_evaluation::classify::Classify;
 use tne_evaluation::logistic::OneVsRest;
+use tne_evaluation::probabilities::label_probabilities;
 use tne_graph::JoinedLabels;
 use tne_numeric::Seed;
 
@@ -18,9 +19,18 @@ pub struct PredictedLabel {
     pub probability: f32,
 }
 
+/// Which of a node's labels are listed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Listed {
+    /// The best and, where nodes have several, every other that is more likely than not.
+    Likely,
+    /// Every class.
+    All,
+}
+
 /// An estimate of the bytes that classifying vectors of this shape takes.
 pub fn classifying_memory((nodes, dim): (usize, usize), classes: usize) -> u64 {
-    4 * nodes as u64 * (3 * dim + 2 * classes) as u64
+    4 * nodes as u64 * (4 * dim + 2 * classes) as u64
 }
 
 /// The F1 of a linear classifier on each of the task's splits of the labelled nodes.
@@ -31,14 +41,17 @@ pub fn evaluate_labels(
     context: &Context,
 ) -> Result<Vec<Measure>> {
     context.admit("classifying", classifying_memory(embedding.vectors().dim(), labels.classes.len()))?;
-    context.run(|| task.measures(embedding.vectors(), labels, Seed::new(context.seed)))
+    context.run(|| {
+        task.caveat(labels).into_iter().for_each(note);
+        task.measures(embedding.vectors(), labels, Seed::new(context.seed))
+    })
 }
 
-/// The best label of each node that has none and, where nodes have several, every other that is
-/// more likely than not.
+/// The labels of each node that has none, the likeliest first.
 pub fn predict_labels(
     embedding: &Embedding,
     labels: &JoinedLabels,
+    listed: Listed,
     context: &Context,
 ) -> Result<Vec<PredictedLabel>> {
     let nodes = 0..embedding.names().len() as u32;
@@ -47,20 +60,17 @@ pub fn predict_labels(
         return Err(Error::unsuitable("every node has a label already"));
     }
     context.admit("classifying", classifying_memory(embedding.vectors().dim(), labels.classes.len()))?;
-    let all = (0..labels.nodes.len()).collect_vec();
-    let odds =
-        context.run(|| label_odds(&OneVsRest::default(), embedding.vectors(), labels, &all, &unlabelled))?;
-    let several = labels.sets.iter().any(|set| set.len() > 1);
+    let chances = context
+        .run(|| label_probabilities(&OneVsRest::default(), embedding.vectors(), labels, &unlabelled))?;
     let mut predicted = Vec::new();
-    for (&node, odds) in unlabelled.iter().zip(odds.rows()) {
-        let count = if several { Protocol::Threshold.decide(odds, 0).len().max(1) } else { 1 };
-        for label in Protocol::TopK.decide(odds, count) {
-            predicted.push(PredictedLabel {
-                node,
-                label,
-                probability: 1.0 / (1.0 + (-odds[label as usize]).exp()),
-            });
-        }
+    for (&node, chances) in unlabelled.iter().zip(chances.rows()) {
+        let own =
+            chances.iter().zip(0..).map(|(&probability, label)| PredictedLabel { node, label, probability });
+        let ranked = own.sorted_by(|a, b| b.probability.total_cmp(&a.probability)).enumerate();
+        let is_listed = |(rank, own): &(usize, PredictedLabel)| {
+            listed == Listed::All || *rank == 0 || own.probability > 0.5
+        };
+        predicted.extend(ranked.take_while(is_listed).map(|(_, own)| own));
     }
     Ok(predicted)
 }

@@ -83,7 +83,7 @@ impl Links {
         checksum: impl FnOnce() -> Result<String>,
     ) -> Result<()> {
         match recipe.method.origin() {
-            Origin::Computed | Origin::Program(_) => Ok(()),
+            Origin::Computed | Origin::Program { .. } => Ok(()),
             Origin::ReadyMade { split: None, .. } => {
                 Err(Error::unsuitable("imported walks may cross test edges, so they can't predict links"))
             }

@@ -30,7 +30,7 @@ pub fn find_node(names: &Names, name: &str) -> Result<u32> {
 
 /// The `count` other nodes with the highest cosine similarity to `node`, the nearest first.
 pub fn similar<'a>(embedding: &'a Embedding, node: &str, count: usize) -> Result<Vec<(&'a str, f32)>> {
-    let nearest = embedding.nearest(find_node(embedding.names(), node)?, count);
+    let nearest = embedding.nearest(find_node(embedding.names(), node)?, count)?;
     Ok(nearest
         .into_iter()
         .map(|(other, cosine)| (embedding.names()[other as usize].as_str(), cosine))

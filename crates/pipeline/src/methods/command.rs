@@ -2,7 +2,7 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ExitStatus, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use tne_context::{Error, Result, checkpoint};
@@ -22,11 +22,15 @@ pub struct Command {
     pub line: String,
     /// Where it runs.
     pub folder: PathBuf,
+    /// The files and folders that decide its result, besides those among its words, if they are known.
+    pub inputs: Option<Vec<PathBuf>>,
+    /// The seconds after which it is stopped; 0 lets it run.
+    pub timeout: f64,
 }
 
 impl Default for Command {
     fn default() -> Self {
-        Self { line: String::new(), folder: ".".into() }
+        Self { line: String::new(), folder: ".".into(), inputs: None, timeout: 0.0 }
     }
 }
 
@@ -58,9 +62,14 @@ impl Command {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut running = Running(command.spawn()?);
+        let start = Instant::now();
         loop {
             if let Some(status) = running.0.try_wait()? {
                 return Ok(status);
+            }
+            if self.timeout > 0.0 && start.elapsed().as_secs_f64() > self.timeout {
+                let problem = format!("it was stopped at its `timeout` of {} seconds", self.timeout);
+                return Err(io::Error::new(io::ErrorKind::TimedOut, problem));
             }
             checkpoint()?;
             std::thread::sleep(POLL);
@@ -76,9 +85,16 @@ impl Settable for Command {
             "The program and its arguments, with `{graph}`, `{output}` and `{seed}`",
         );
         form.field("command_folder", &mut self.folder, "Where it runs. In a spec, the spec's folder");
+        form.field(
+            "inputs",
+            &mut self.inputs,
+            "A list of the other files and folders that decide its result. Without one it runs every time",
+        );
+        form.field("timeout", &mut self.timeout, "The seconds after which it is stopped; 0 lets it run");
     }
 
     fn validate(&self) -> Result<()> {
+        tne_numeric::check::within("timeout", self.timeout, 0.0..=1e9)?;
         if self.line.is_empty() {
             return Err(Error::setting("method", "this method needs the setting `command`"));
         }
@@ -88,8 +104,25 @@ impl Settable for Command {
                 "a command needs balanced quotes and an `{output}` to write",
             ));
         }
-        Ok(())
+        match self.inputs.iter().flatten().find(|input| !self.folder.join(input).exists()) {
+            Some(absent) => Err(Error::setting("inputs", format!("there is no input {}", absent.display()))),
+            None => Ok(()),
+        }
     }
+}
+
+/// The file at `path`, or all in that folder but hidden ones and Python's caches.
+fn files_in(path: PathBuf) -> Vec<PathBuf> {
+    let is_content = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || name == "__pycache__")
+    };
+    let entries = walkdir::WalkDir::new(path)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_content);
+    entries.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
 }
 
 impl Method for Command {
@@ -119,7 +152,7 @@ impl Method for Command {
             tempfile::tempdir().map_err(|cause| Error::system("can't make a scratch folder", cause))?;
         let [input, output, log] =
             ["graph.edgelist", "embedding.emb", "log"].map(|name| scratch.path().join(name));
-        tne_io::output::replace(&input, |out| tables::edges(graph, b' ', out))?;
+        tne_io::output::replace(&input, |out| tables::edges(graph, tables::Style::Spaced, out))?;
         let fill = |word: String| {
             word.replace("{graph}", &input.to_string_lossy())
                 .replace("{output}", &output.to_string_lossy())
@@ -143,6 +176,10 @@ impl Method for Command {
 
     fn origin(&self) -> Origin {
         let paths = self.words().into_iter().map(|word| self.folder.join(word));
-        Origin::Program(paths.filter(|path| path.is_file()).collect())
+        let listed = self.inputs.iter().flatten().flat_map(|input| files_in(self.folder.join(input)));
+        Origin::Program {
+            files: paths.filter(|path| path.is_file()).chain(listed).collect(),
+            has_others: self.inputs.is_none(),
+        }
     }
 }

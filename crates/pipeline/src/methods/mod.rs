@@ -122,8 +122,13 @@ pub struct Uses {
 pub enum Origin {
     /// The graph and the seed alone.
     Computed,
-    /// Another program, which depends at least on these files.
-    Program(Vec<PathBuf>),
+    /// Another program.
+    Program {
+        /// The files that it is known to depend on.
+        files: Vec<PathBuf>,
+        /// Whether it may depend on others, so that its result can't be cached.
+        has_others: bool,
+    },
     /// A file that was made beforehand, and so may have seen any held-out edge.
     ReadyMade {
         /// The file.
@@ -138,7 +143,7 @@ impl Origin {
     pub fn files(&self) -> &[PathBuf] {
         match self {
             Self::Computed => &[],
-            Self::Program(files) => files,
+            Self::Program { files, .. } => files,
             Self::ReadyMade { file, .. } => std::slice::from_ref(file),
         }
     }

@@ -36,7 +36,8 @@ pub(super) fn rows_for(graph: &Graph, embedding: &Embedding) -> Result<Array2<f3
     let mut vectors = Array2::zeros((graph.node_count(), embedding.vectors().ncols()));
     let isolated = graph.isolated();
     for ((node, name), mut row) in graph.nodes().zip(graph.names().iter()).zip(vectors.rows_mut()) {
-        match embedding.names().find(name) {
+        // An exported split spells its names as its CSV files do.
+        match embedding.names().find(name).or_else(|| embedding.names().find(&tne_io::formula::guard(name))) {
             Some(own) => row.assign(&embedding.vectors().row(own as usize)),
             None if isolated.binary_search(&node).is_ok() => {}
             None => {

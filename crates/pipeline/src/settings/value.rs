@@ -97,6 +97,32 @@ impl Setting for Auto<usize> {
     }
 }
 
+impl Setting for Auto<f64> {
+    fn parse(value: &Value) -> Result<Self, String> {
+        let automatic = (value.as_str() == Some("auto")).then_some(Self::Automatic);
+        expected(automatic.or(number(value).map(Self::Fixed)), "a number or \"auto\"", value)
+    }
+
+    fn value(&self) -> Value {
+        self.fixed().map_or("auto".into(), Value::Float)
+    }
+}
+
+/// No list is written as `false`, which differs from an empty one.
+impl Setting for Option<Vec<PathBuf>> {
+    fn parse(value: &Value) -> Result<Self, String> {
+        match value {
+            Value::Boolean(false) => Ok(None),
+            Value::Array(paths) => paths.iter().map(PathBuf::parse).collect::<Result<_, _>>().map(Some),
+            path => PathBuf::parse(path).map(|path| Some(vec![path])),
+        }
+    }
+
+    fn value(&self) -> Value {
+        self.as_ref().map_or(false.into(), |paths| Value::Array(paths.iter().map(Setting::value).collect()))
+    }
+}
+
 /// An enum whose variants are words.
 pub trait Choice: VariantArray + Copy + Into<&'static str> {
     /// Its word.

@@ -13,7 +13,7 @@ use anyhow::{Result, anyhow, bail};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use tne_io::output;
+use tne_io::output::Staged;
 
 pub(crate) use chart::{Chart, Panel, Point};
 pub use heatmap::Heatmap;
@@ -57,9 +57,9 @@ impl Picture {
     }
 
     /// Writes the version that the end of `path` names.
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub fn stage(&self, path: &Path) -> Result<Staged> {
         let bytes = if Self::wants_svg(path)? { self.svg.as_bytes() } else { &self.png };
-        Ok(output::replace(path, |file| file.write_all(bytes))?)
+        Ok(Staged::new(path, |file| file.write_all(bytes))?)
     }
 }
 
