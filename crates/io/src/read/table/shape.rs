@@ -64,8 +64,8 @@ impl<'a> Table<'a> {
             return Ok(());
         }
         let is_elsewhere = |name: &str| plain.iter().any(|row| row.fields.iter().any(|field| field == name));
-        match tagged.iter().find(|row| row.place != self.sample[0].place && is_elsewhere(&row.fields[0][1..]))
-        {
+        let is_name = |row: &Row| row.fields[0].strip_prefix(['#', '%']).is_some_and(is_elsewhere);
+        match tagged.iter().find(|row| row.place != self.sample[0].place && is_name(row)) {
             Some(row) => Err(Fault::at(row.place, comment_or_name(&row.fields[0]))),
             None => Ok(()),
         }
