@@ -1,5 +1,7 @@
 //! Node embeddings. Every method returns a matrix with a row for each node of the graph.
 
+mod arranged;
+mod blend;
 mod finish;
 mod fusion;
 mod latent_space;
@@ -10,6 +12,7 @@ pub mod skipgram;
 mod spectral;
 mod vectors;
 
+pub use blend::Blend;
 pub use finish::Finish;
 pub use fusion::{Fusion, centroids};
 pub use latent_space::{LatentFit, LatentSpace};

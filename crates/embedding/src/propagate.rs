@@ -40,8 +40,10 @@ impl Propagation {
         let progress = Progress::start("smoothing", self.propagate * vectors.ncols());
         for mut columns in vectors.axis_chunks_iter_mut(Axis(1), COLUMNS) {
             let mut smooth = Rows::from_array(columns.view());
+            let mut next = Rows::zeros(smooth.count(), smooth.dim());
             for _ in 0..self.propagate {
-                step.multiply_add(share, &smooth.clone(), 1.0 - share, &mut smooth);
+                step.mix(share, &smooth, &mut next);
+                std::mem::swap(&mut smooth, &mut next);
                 progress.advance(columns.ncols())?;
             }
             columns.assign(&smooth.view());

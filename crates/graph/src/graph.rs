@@ -167,6 +167,41 @@ impl Graph {
         Cow::Owned(Self::from_sorted(self.names.clone(), &edges, false))
     }
 
+    /// The same graph with each edge turned round.
+    pub fn reversed(&self) -> Self {
+        let mut edges = self.edges().map(|(u, v, weight)| (v, u, weight)).collect();
+        merge(&mut edges, self.directed, Repeats::Add);
+        Self::from_sorted(self.names.clone(), &edges, self.directed)
+    }
+
+    /// The edges of `other` between the nodes that this graph has too, in this graph's numbers and
+    /// direction. With two sides, an edge of `other` may name its target by its own id.
+    pub fn matched(&self, other: &Self) -> Self {
+        let prefix = self.names.sides().map_or("", |sides| &sides.prefix);
+        let find = |node: u32| match other.names.is_second(node) {
+            true => self
+                .names
+                .find(&format!("{prefix}{}", other.names.own_id(node)))
+                .or(self.names.find(other.names.own_id(node)).filter(|&own| self.names.is_second(own))),
+            false => self.names.find(&other.names[node as usize]),
+        };
+        let numbers: Vec<Option<u32>> = other.nodes().map(find).collect();
+        let known =
+            other.edges().filter_map(|(u, v, _)| Some((numbers[u as usize]?, numbers[v as usize]?, 1.0)));
+        let mut edges = known.filter(|&(u, v, _)| self.names.can_link(u, v)).collect();
+        merge(&mut edges, self.directed, Repeats::Collapse);
+        Self::from_sorted(self.names.clone(), &edges, self.directed)
+    }
+
+    /// The graph without self-loops.
+    pub fn without_loops(&self) -> Cow<'_, Self> {
+        if self.self_loops() == 0 {
+            Cow::Borrowed(self)
+        } else {
+            Cow::Owned(self.filter_edges(|u, v| u != v))
+        }
+    }
+
     /// The undirected graph without self-loops.
     pub fn simple(&self) -> Cow<'_, Self> {
         let graph = self.undirected();

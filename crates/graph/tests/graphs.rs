@@ -21,7 +21,7 @@ fn a_planted_graph_has_the_asked_size_mixing_and_skew() {
 fn components_and_triangles_match_a_drawing() {
     let graph = Graph::numbered(7, [(4, 5), (5, 6), (6, 4), (6, 1), (0, 2), (2, 2)]);
     assert_eq!(graph.components().iter().collect::<Vec<_>>(), [&[1, 4, 5, 6][..], &[0, 2], &[3]]);
-    assert_eq!(graph.triangles(), [0, 0, 0, 0, 1, 1, 1]);
+    assert_eq!(graph.triangles().unwrap(), [0, 0, 0, 0, 1, 1, 1]);
     assert_eq!((graph.edge_count(), graph.self_loops(), graph.isolated()), (6, 1, vec![3]));
     assert_eq!(graph.largest_component().names().join(" "), "1 4 5 6");
 }

@@ -12,18 +12,40 @@ use crate::{LANES, Lanes, Rows, vectorised};
 const DEPTH: usize = 64;
 const ROWS_PER_TASK: usize = 512;
 
+/// A matrix of zeros, cleared by all threads.
+pub fn zeros(rows: usize, columns: usize) -> Array2<f32> {
+    let mut cells = crate::hints::huge_vec(rows * columns);
+    cells.par_extend(rayon::iter::repeat_n(0.0, rows * columns));
+    Array2::from_shape_vec((rows, columns), cells).expect("the shape fits the storage")
+}
+
 /// `a * b`.
 pub fn product(a: &Rows, b: &Rows) -> Rows {
     let mut out = Rows::zeros(a.count(), b.dim());
-    let (sources, stride, width) = (b.iter().collect::<Vec<_>>(), a.width() * LANES, b.width());
-    let tasks = out.lanes_mut().par_chunks_mut(width * DEPTH).zip(a.lanes().par_chunks(a.width() * DEPTH));
-    tasks.for_each(|(out, a)| {
-        for (pass, sources) in sources.chunks(2 * DEPTH).enumerate() {
-            let by = Coefficients::rows(&cast_slice(a)[pass * 2 * DEPTH..], out.len() / width, stride);
-            vectorised!(simd => combine::<_, true>(simd, by, sources, out, width));
-        }
-    });
+    let sources: Vec<_> = b.iter().collect();
+    let tasks =
+        out.lanes_mut().par_chunks_mut(b.width() * DEPTH).zip(a.lanes().par_chunks(a.width() * DEPTH));
+    tasks.for_each(|(out, rows)| add_product(rows, a.width(), &sources, out));
     out
+}
+
+/// Adds `rows`, of `width` lanes each, times the matrix of `sources` to `out`.
+fn add_product(rows: &[Lanes], width: usize, sources: &[&[Lanes]], out: &mut [Lanes]) {
+    for (pass, sources) in sources.chunks(2 * DEPTH).enumerate() {
+        let by = Coefficients::rows(&cast_slice(rows)[pass * 2 * DEPTH..], rows.len() / width, width * LANES);
+        vectorised!(simd => combine::<_, true>(simd, by, sources, out, sources[0].len()));
+    }
+}
+
+/// `a = a * b` for a small, square `b` in double precision.
+pub fn transform_in_place(a: &mut Rows, b: ArrayView2<f64>) {
+    let b = Rows::from_array(b.mapv(|x| x as f32).view());
+    let sources: Vec<_> = b.iter().collect();
+    a.lanes_mut().par_chunks_mut(b.width() * DEPTH).for_each(|rows| {
+        let before = rows.to_vec();
+        rows.fill(Lanes::default());
+        add_product(&before, b.width(), &sources, rows);
+    });
 }
 
 /// `a' * b`, for matrices with the same number of rows. Blocks are summed in double precision.
@@ -82,17 +104,26 @@ pub fn whitening(gram: &Array2<f64>) -> Array2<f64> {
     Array2::from_shape_fn((size, size), |(i, j)| inverse[(j, i)])
 }
 
-/// A basis of the column space of `a`, orthonormal as far as one Cholesky pass can make it.
-pub fn orthonormalised(a: &Rows) -> Rows {
-    transform(a, whitening(&inner(a, a)).view())
+/// Makes the columns orthonormal, as far as one Cholesky pass can.
+pub fn orthonormalise(a: &mut Rows) {
+    transform_in_place(a, whitening(&inner(a, a)).view());
 }
 
-/// Subtracts each column's mean.
-pub fn centre(mut matrix: ArrayViewMut2<f32>) {
-    let mut sums = Array1::<f64>::zeros(matrix.ncols());
-    matrix.rows().into_iter().for_each(|row| sums.zip_mut_with(&row, |sum, &x| *sum += f64::from(x)));
-    let count = matrix.nrows() as f64;
-    matrix -= &sums.mapv(|sum| (sum / count) as f32);
+/// Subtracts each column's mean, and returns the means.
+pub fn centre(mut matrix: ArrayViewMut2<f32>) -> Array1<f32> {
+    let sum = |rows: ArrayView2<f32>| {
+        let mut sums = Array1::<f64>::zeros(rows.ncols());
+        rows.rows().into_iter().for_each(|row| sums.zip_mut_with(&row, |sum, &x| *sum += f64::from(x)));
+        sums
+    };
+    let parts: Vec<_> = matrix.axis_chunks_iter(Axis(0), ROWS_PER_TASK).into_par_iter().map(sum).collect();
+    let count = matrix.nrows().max(1) as f64;
+    let means = parts
+        .iter()
+        .fold(Array1::<f64>::zeros(matrix.ncols()), |sums, part| sums + part)
+        .mapv(|sum| (sum / count) as f32);
+    matrix.axis_chunks_iter_mut(Axis(0), ROWS_PER_TASK).into_par_iter().for_each(|mut rows| rows -= &means);
+    means
 }
 
 /// The centred rows of `a` on their first `dim` principal axes.

@@ -12,6 +12,7 @@ mod ragged;
 mod rows;
 mod seed;
 mod sparse;
+pub mod svd;
 
 pub use alias::Alias;
 pub use auto::Auto;

@@ -2,6 +2,7 @@
 
 use std::ops::{Index, Range};
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// A sequence of lists, stored end to end.
@@ -44,6 +45,36 @@ impl<T> Ragged<T> {
             next[list as usize] += 1;
         });
         grouped
+    }
+
+    /// The lists that `list` gives for the numbers below `count`, made by all threads.
+    pub fn from_parallel<L: IntoIterator<Item = T>>(count: usize, list: impl Fn(usize) -> L + Sync) -> Self
+    where
+        T: Copy + Default + Send + Sync,
+    {
+        const LISTS_PER_TASK: usize = 1024;
+        let part = |first: usize| (first..count.min(first + LISTS_PER_TASK)).map(&list).collect();
+        Self::joined((0..count).into_par_iter().step_by(LISTS_PER_TASK).map(part).collect())
+    }
+
+    /// The lists of all `parts`, in order.
+    pub fn joined(parts: Vec<Self>) -> Self
+    where
+        T: Copy + Default + Send + Sync,
+    {
+        let count = parts.iter().map(|part| part.items.len()).sum();
+        let mut items = crate::hints::huge_vec(count);
+        items.par_extend(rayon::iter::repeat_n(T::default(), count));
+        let mut joined = Self::from_lengths(parts.iter().flat_map(Self::iter).map(<[T]>::len), items);
+        let mut rest = &mut joined.items[..];
+        let places: Vec<_> = parts.iter().filter_map(|part| rest.split_off_mut(..part.items.len())).collect();
+        places.into_par_iter().zip(parts).for_each(|(place, part)| place.copy_from_slice(&part.items));
+        joined
+    }
+
+    /// The items of all lists, end to end.
+    pub fn into_items(self) -> Vec<T> {
+        self.items
     }
 
     /// Appends a list.

@@ -132,6 +132,8 @@ impl Rows {
     }
 
     fn shape(&self) -> ndarray::StrideShape<ndarray::Ix2> {
-        (self.count(), self.dim).strides((self.width * LANES, 1))
+        // ndarray wants no step to leave the storage, even if there is no row to take it in.
+        let is_filled = usize::from(!self.lanes.is_empty());
+        (self.count(), self.dim).strides((is_filled * self.width * LANES, is_filled))
     }
 }

@@ -39,10 +39,22 @@ impl Sparse {
 
     /// `out = factor * self * x + keep * out`.
     pub fn multiply_add(&self, factor: f32, x: &Rows, keep: f32, out: &mut Rows) {
+        self.multiply(factor, x, keep, false, out);
+    }
+
+    /// `out = share * self * x + (1 - share) * x`, for a square matrix.
+    pub fn mix(&self, share: f32, x: &Rows, out: &mut Rows) {
+        self.multiply(share, x, 1.0 - share, true, out);
+    }
+
+    fn multiply(&self, factor: f32, x: &Rows, keep: f32, keeps_x: bool, out: &mut Rows) {
         let width = x.width();
         out.lanes_mut().par_chunks_mut(width * ROWS_PER_TASK).enumerate().for_each(|(task, rows)| {
             vectorised!(simd => {
                 for (row, out) in (task * ROWS_PER_TASK..).zip(rows.chunks_exact_mut(width)) {
+                    if keeps_x {
+                        out.copy_from_slice(x.row(row));
+                    }
                     let mut lane = 0;
                     while lane < width {
                         let part = Part { matrix: self, row, lane, factor, keep };

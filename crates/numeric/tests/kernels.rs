@@ -61,7 +61,8 @@ fn tall_products_match_ndarray() {
     let (a, b, c) = (random(700, 150), random(150, 19), random(700, 33));
     assert_close(&dense::product(&a, &b).into_array(), &a.view().dot(&b.view()));
     assert_close(&dense::inner(&a, &c).mapv(|x| x as f32), &a.view().t().dot(&c.view()));
-    let basis = dense::orthonormalised(&c);
+    let mut basis = c.clone();
+    dense::orthonormalise(&mut basis);
     assert_close(&dense::inner(&basis, &basis).mapv(|x| x as f32), &Array2::eye(33));
 }
 

@@ -14,7 +14,7 @@ fn planted() -> Graph {
 }
 
 fn recipe(method: Box<dyn Method>) -> Recipe {
-    Recipe { finish: method.finish(), method, topics: None }
+    Recipe { finish: Default::default(), method, topics: None }
 }
 
 /// Each method that needs no file, and each topic model.

@@ -50,14 +50,15 @@ impl Louvain {
     pub fn partition(&self, graph: &Graph, seed: Seed) -> Result<Vec<u32>> {
         self.check()?;
         let graph = graph.undirected();
-        let communities = self.optimise(&graph, seed)?;
+        let communities = self.hierarchy(&graph, seed)?.pop().unwrap_or_default();
         let mut parts = UnionFind::new(graph.node_count());
         let inside = graph.edges().filter(|&(u, v, _)| communities[u as usize] == communities[v as usize]);
         inside.for_each(|(u, v, _)| _ = parts.join(u, v));
         Ok(renumbered(graph.nodes().map(|node| parts.find(node)).collect()).0)
     }
 
-    fn optimise(&self, graph: &Graph, seed: Seed) -> Result<Vec<u32>> {
+    /// The community of each node of an undirected graph after each round of merging, and last the result.
+    pub fn hierarchy(&self, graph: &Graph, seed: Seed) -> Result<Vec<Vec<u32>>> {
         let mut stream = seed.derive("louvain").stream(0);
         if !graph.is_weighted() {
             let links = |node: usize| graph.adjacency()[node].iter().map(|&other| (other, 1));
@@ -69,7 +70,12 @@ impl Louvain {
         self.split_links(&graph.nodes().map(|node| graph.arcs(node).map(whole)).collect(), true, &mut stream)
     }
 
-    fn split_links(&self, links: &Links, loops_count_twice: bool, stream: &mut Stream) -> Result<Vec<u32>> {
+    fn split_links(
+        &self,
+        links: &Links,
+        loops_count_twice: bool,
+        stream: &mut Stream,
+    ) -> Result<Vec<Vec<u32>>> {
         self.split(&Level::new(links.len(), |node| links[node].iter().copied(), loops_count_twice), stream)
     }
 
@@ -77,16 +83,21 @@ impl Louvain {
         &self,
         level: &Level<impl Fn(usize) -> I>,
         stream: &mut Stream,
-    ) -> Result<Vec<u32>> {
+    ) -> Result<Vec<Vec<u32>>> {
         let nodes = level.volumes.len();
         let (communities, count) =
             renumbered(level.move_nodes((0..nodes as u32).collect(), self.resolution, stream)?);
         if count == nodes {
-            return Ok(communities);
+            return Ok(vec![communities]);
         }
         let coarse = self.split_links(&level.merged(&communities, count), false, stream)?;
-        let communities = communities.into_iter().map(|community| coarse[community as usize]).collect();
-        Ok(renumbered(level.move_nodes(communities, self.resolution, stream)?).0)
+        let of_nodes =
+            |coarse: &Vec<u32>| communities.iter().map(|&community| coarse[community as usize]).collect();
+        let mut levels: Vec<Vec<u32>> = coarse.iter().map(of_nodes).collect();
+        let merged = levels.pop().unwrap_or_default();
+        levels.insert(0, communities);
+        levels.push(renumbered(level.move_nodes(merged, self.resolution, stream)?).0);
+        Ok(levels)
     }
 }
 

@@ -17,7 +17,7 @@ const MAX_CORRELATION: f64 = 0.995;
 /// PageRank is scaled to a mean of 1.
 pub fn local_features(graph: &Graph) -> Result<[Vec<f64>; 6]> {
     let degrees: Vec<f64> = graph.nodes().map(|node| graph.degree(node) as f64).collect();
-    let triangles: Vec<f64> = graph.triangles().into_iter().map(|count| count as f64).collect();
+    let triangles: Vec<f64> = graph.triangles()?.into_iter().map(|count| count as f64).collect();
     let inside: Vec<f64> =
         degrees.iter().zip(&triangles).map(|(degree, triangles)| degree + triangles).collect();
     let around = neighbour_sums(graph, &degrees);

@@ -1,60 +1,60 @@
 use tne_context::Result;
-use tne_embedding::{NetMf, Propagation};
+use tne_embedding::Blend;
 use tne_graph::Graph;
-use tne_numeric::Auto;
+use tne_numeric::Seed;
 
 use super::{Method, Trained, Uses};
 use crate::Size;
-use crate::recipe::Finish;
 use crate::settings::{Form, Settable};
 
-/// The method of the default recipe. `experiments/recipe-ablation.toml` tests each of its parts.
-#[derive(Debug, Clone, PartialEq)]
-pub struct DefaultMethod(pub NetMf);
-
-impl Default for DefaultMethod {
-    fn default() -> Self {
-        Self(NetMf { dim: 256, window: Auto::Automatic, ..NetMf::default() })
-    }
-}
-
-impl Settable for DefaultMethod {
+impl Settable for Blend {
     fn settings(&mut self, form: &mut Form) {
-        self.0.settings(form);
+        self.netmf.settings(form);
+        form.field(
+            "smoothing",
+            &mut self.smoothing,
+            "Steps that smooth the communities' part over the graph",
+        );
+        form.field(
+            "neighbour_weight",
+            &mut self.neighbour_weight,
+            "Multiplies the weight of the neighbours' part; 0 leaves it out",
+        );
+        form.field(
+            "role_weight",
+            &mut self.role_weight,
+            "Multiplies the weight of the role's part; 0 leaves it out",
+        );
     }
 
     fn validate(&self) -> Result<()> {
-        self.0.check()
+        self.check()
     }
 }
 
-impl Method for DefaultMethod {
+impl Method for Blend {
     fn name(&self) -> &'static str {
         "default"
     }
 
     fn about(&self) -> &'static str {
-        "The default recipe: NetMF, smoothed and scaled, with the degree"
+        "The default recipe: a node's communities, neighbours and role, side by side"
     }
 
     fn uses(&self) -> Uses {
-        self.0.uses()
+        Uses { weights: true, direction: true }
     }
 
     fn dim(&self) -> usize {
-        self.0.dim
+        self.netmf.dim
     }
 
     fn run(&self, graph: &Graph, seed: u64) -> Result<Trained> {
-        self.0.run(graph, seed)
+        Ok(self.embed(graph, Seed::new(seed))?.into())
     }
 
     fn memory(&self, size: Size) -> u64 {
-        self.0.memory(size)
-    }
-
-    fn finish(&self) -> Finish {
-        let propagation = Propagation { propagate: 3, ..Propagation::default() };
-        Finish { propagation, row_length: 1.0, length_gain: 2.0, degree_weight: 0.2 }
+        let cells = (size.nodes * size.nodes).min(60_000_000);
+        size.table(self.dim() * 5 / 4) + 6 * cells
     }
 }

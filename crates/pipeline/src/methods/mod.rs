@@ -22,23 +22,21 @@ use tne_graph::Graph;
 
 #[cfg(feature = "files")]
 pub use command::Command;
-pub use default::DefaultMethod;
 #[cfg(feature = "files")]
 pub use ready_made::ReadyMade;
 pub use tne_embedding::rolx::Reduction;
 pub use tne_embedding::skipgram::Trainer;
-pub use tne_embedding::{LatentSpace, NetMf, Rolx, SkipGram, Spectral};
+pub use tne_embedding::{Blend, LatentSpace, NetMf, Rolx, SkipGram, Spectral};
 pub use tne_samplers::{Budget, DeepWalk, Mixture, Node2vec, Sampler};
 pub use walk::{WalkMethod, WalkSource};
 
 use crate::Size;
-use crate::recipe::Finish;
 use crate::settings::Settable;
 
 /// The registry: every method, with its defaults.
 pub fn all() -> Vec<Box<dyn Method>> {
     vec![
-        Box::new(DefaultMethod::default()),
+        Box::new(Blend::default()),
         Box::new(WalkMethod::new(Sampler::DeepWalk(DeepWalk::default()))),
         Box::new(WalkMethod::new(Sampler::Node2vec(Node2vec::default()))),
         Box::new(WalkMethod::new(Sampler::Mixture(Mixture::default()))),
@@ -83,11 +81,6 @@ pub trait Method: Settable + DynClone + Debug + Send + Sync {
     /// The settings that choose it when no method is named.
     fn implied_by(&self) -> &'static [&'static str] {
         &[]
-    }
-
-    /// The finishing steps that it has by default.
-    fn finish(&self) -> Finish {
-        Finish::default()
     }
 
     /// Its walks and training, if topics can share them.

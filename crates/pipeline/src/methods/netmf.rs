@@ -13,7 +13,7 @@ impl Settable for NetMf {
         form.field(
             "window",
             &mut self.window,
-            "The longest walk. With 0, it is 80 over the mean degree, within 5 to 30",
+            "The longest walk. With 0, it is 80 over the mean degree, at most 30",
         );
         form.field(
             "shift",
@@ -50,6 +50,6 @@ impl Method for NetMf {
     }
 
     fn memory(&self, size: Size) -> u64 {
-        3 * size.table(self.dim) + 16 * size.nodes.pow(2).min(64_000_000)
+        3 * size.table(self.dim) + 6 * size.nodes.pow(2).min(250_000_000)
     }
 }

@@ -12,7 +12,7 @@ use tne_graph::Graph;
 pub use tne_embedding::{Finish, Fusion, Propagation};
 pub use topics::{NO_TOPICS, TopicContext, TopicRecipe};
 
-use crate::methods::{DefaultMethod, Method};
+use crate::methods::{Blend, Method};
 use crate::settings::{Form, Settable, Settings};
 use crate::topic_models::TopicModel;
 
@@ -29,14 +29,14 @@ pub struct Recipe {
 
 impl Default for Recipe {
     fn default() -> Self {
-        Self::new(DefaultMethod::default())
+        Self::new(Blend::default())
     }
 }
 
 impl Recipe {
     /// `method` alone.
     pub fn new(method: impl Method + 'static) -> Self {
-        Self { finish: method.finish(), method: Box::new(method), topics: None }
+        Self { finish: Default::default(), method: Box::new(method), topics: None }
     }
 
     /// The same with topics from `model`.

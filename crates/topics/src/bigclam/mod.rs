@@ -78,7 +78,8 @@ fn communities(graph: &Graph, k: usize, seed: Seed) -> Result<Vec<Vec<u32>>> {
     let mut stream = seed.stream(0);
     let k = k.min(graph.node_count());
     let affiliation =
-        Affiliation::new(graph, &seeds::neighbourhoods(graph, k, &mut stream)).fit(&mut stream)?;
+        Affiliation::new(graph, &seeds::neighbourhoods(graph, graph.triangles()?, k, &mut stream))
+            .fit(&mut stream)?;
     let threshold = ((graph.arc_count() as f32).sqrt() / graph.node_count() as f32).min(1.0);
     let strong = |node: u32| affiliation.of(node).iter().filter(|&&(_, f)| f >= threshold).map(|&(c, _)| c);
     let sizes = graph.nodes().flat_map(strong).counts();
