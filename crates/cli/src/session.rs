@@ -74,5 +74,5 @@ fn lines(name: &str, value: &Value) -> String {
         Value::String(text) => text.clone(),
         other => other.to_string(),
     };
-    format!("{:<25} {text}\n", name.trim())
+    format!("{:<38} {text}\n", name.trim())
 }

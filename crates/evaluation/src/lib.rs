@@ -1,10 +1,12 @@
 //! Scores an embedding: node classification, link prediction and clustering.
 
+mod boosting;
 pub mod classify;
 pub mod cluster;
 pub mod links;
 pub mod logistic;
 mod metric;
+mod nearest;
 pub mod probabilities;
 pub mod stats;
 

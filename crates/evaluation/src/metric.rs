@@ -28,6 +28,22 @@ pub enum Metric {
     MacroF1,
     /// The area under the ROC curve.
     Auc,
+    /// The share of held-out edges among the 100 best pairs.
+    #[strum(serialize = "precision_at_100")]
+    PrecisionAt100,
+    /// The mean, over the held-out edges, of the precision down to each.
+    AveragePrecision,
+    /// The share of a node's held-out edges among its 20 best pairs.
+    #[strum(serialize = "recall_at_20")]
+    RecallAt20,
+    /// The same, with higher places counting more.
+    #[strum(serialize = "ndcg_at_20")]
+    NdcgAt20,
+    /// The share of nodes that have a held-out edge among their 10 best pairs.
+    #[strum(serialize = "hits_at_10")]
+    HitsAt10,
+    /// The mean of 1 over the place of a node's first held-out edge.
+    Mrr,
     /// Normalised mutual information.
     Nmi,
     /// The adjusted Rand index.
@@ -43,6 +59,12 @@ impl Metric {
             Self::MicroF1 => "micro-F1",
             Self::MacroF1 => "macro-F1",
             Self::Auc => "AUC",
+            Self::PrecisionAt100 => "precision at 100",
+            Self::AveragePrecision => "average precision",
+            Self::RecallAt20 => "recall at 20",
+            Self::NdcgAt20 => "NDCG at 20",
+            Self::HitsAt10 => "hits at 10",
+            Self::Mrr => "MRR",
             Self::Nmi => "NMI",
             Self::Ari => "ARI",
             Self::Modularity => "modularity",

@@ -34,7 +34,7 @@ fn the_sides_are_disjoint_and_no_walk_crosses_a_held_out_edge() {
             corpus.blocks().flat_map(|block| block.iter().flat_map(steps).collect_vec()).collect();
         assert_eq!(crossed, split.train.edges.iter().copied().collect());
 
-        let inner = Split::inner(&split.graph, seed).unwrap();
+        let inner = Split::inner(&split.graph, 0, seed).unwrap();
         assert!(
             inner.test.edges.iter().all(|&(u, v)| split.graph.has_edge(u, v) && !inner.graph.has_edge(u, v))
         );
@@ -66,7 +66,7 @@ fn auc_and_the_heuristics_match_worked_examples() {
     assert_eq!(auc(&[3.0, 1.0], vec![1.0, 0.0, 2.0]), 4.5 / 6.0);
     let graph = Graph::numbered(5, [(0, 2), (1, 2), (0, 3), (1, 3), (3, 4), (1, 4)]);
     assert_eq!(
-        [Heuristic::DegreeProduct, Heuristic::ResourceAllocation].map(|own| own.score(&graph, (0, 1))),
+        [Heuristic::DegreeProduct, Heuristic::ResourceAllocation].map(|own| own.scores(&graph, &[(0, 1)])[0]),
         [6.0, 1.0 / 2.0 + 1.0 / 3.0]
     );
 }

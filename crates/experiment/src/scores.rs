@@ -9,7 +9,7 @@ use itertools::Itertools;
 use polars::prelude::*;
 use tne_io::version;
 use tne_pipeline::settings::{Choice, Setting, text};
-use tne_pipeline::task::{Heuristic, TaskKind};
+use tne_pipeline::task::{Baseline, TaskKind};
 use tne_pipeline::{Metric, Settings};
 use toml::Value;
 
@@ -56,7 +56,7 @@ impl Cell {
     }
 
     /// The link heuristic that it scores, if it is not about an embedding.
-    pub fn heuristic(&self) -> Option<Heuristic> {
+    pub fn heuristic(&self) -> Option<Baseline> {
         Setting::parse(self.get("operator")?).ok()
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tne_context::{Error, Message, Result, Wanted, admit, note, suggest};
+use tne_evaluation::links::HeldOut;
 use tne_graph::generate::Planted;
 use tne_graph::{Graph, JoinedLabels, Labels, Merges, Names, Timeline};
 use tne_numeric::Seed;
@@ -42,6 +43,8 @@ pub struct DataSpec {
     pub min_weight: Option<f64>,
     /// The column or attribute that says when each edge appeared.
     pub time_column: Option<String>,
+    /// A file of the edges that link prediction is tested on.
+    pub test_edges: Option<PathBuf>,
     /// The columns of an edge's two ends.
     pub columns: Option<[String; 2]>,
     /// The node attribute that holds the names.
@@ -65,6 +68,8 @@ pub struct Dataset {
     pub labels: Option<JoinedLabels>,
     /// When the edges appeared, if a column of times was named.
     pub timeline: Option<Timeline>,
+    /// The edges to test link prediction on, if a file of them was named.
+    pub test_edges: Option<Graph>,
     /// The files that it was read from.
     pub files: Vec<PathBuf>,
     /// A line on what was read, then anything that the user should know.
@@ -133,6 +138,7 @@ impl DataSpec {
         notes.insert(0, describe(&graph, merges).about(self.name()));
         Ok(Arc::new(Dataset {
             name: self.name(),
+            test_edges: self.read_test_edges(&graph, &mut files)?,
             graph: Arc::new(graph),
             labels: joined.filter(|joined| !joined.nodes.is_empty()),
             timeline,
@@ -205,6 +211,24 @@ impl DataSpec {
         Ok((read::parse(&source, &options)?, labels))
     }
 
+    fn read_test_edges(&self, graph: &Graph, files: &mut Vec<PathBuf>) -> Result<Option<Graph>> {
+        let Some(path) = &self.test_edges else { return Ok(None) };
+        if self.time_column.is_some() {
+            return Err(Error::unsuitable(
+                "`test_edges` and `time_column` both choose the test edges; give one",
+            ));
+        }
+        let shares_ids = graph.names().sides().is_some_and(|sides| !sides.prefix.is_empty());
+        let options = Options {
+            directed: Some(graph.is_directed()),
+            bipartite: Some(shares_ids),
+            unweighted: self.min_weight.is_none(),
+            weight_column: self.min_weight.and(self.weight_column.clone()),
+            ..self.options()
+        };
+        Ok(Some(read::parse(&open(path.clone(), files)?, &options)?.graph))
+    }
+
     /// The labels in the file or data set `source`, matched with `names`.
     pub fn labels_for(source: &str, columns: &LabelColumns, names: &Names) -> Result<JoinedLabels> {
         let about = |problem: Message| Error::unsuitable(problem.about(source));
@@ -225,6 +249,12 @@ impl DataSpec {
 }
 
 impl Dataset {
+    /// Which of its edges link prediction is tested on.
+    pub fn held_out(&self) -> HeldOut<'_> {
+        let given = self.test_edges.as_ref().map(HeldOut::Given);
+        given.or(self.timeline.as_ref().map(HeldOut::Latest)).unwrap_or_default()
+    }
+
     /// The labels, or the error that there are none.
     pub fn required_labels(&self) -> Result<&JoinedLabels> {
         let labels = self.labels.as_ref().ok_or(self.unlabelled.clone());

@@ -6,7 +6,6 @@ use tne_numeric::check;
 
 pub use tne_evaluation::classify::{Classify, Protocol};
 pub use tne_evaluation::cluster::Cluster;
-pub use tne_evaluation::links::Heuristic;
 pub use tne_evaluation::logistic::{OneVsRest, Solver};
 
 use crate::Recipe;
@@ -42,13 +41,15 @@ pub struct Links {
     pub test_ratio: f64,
     /// Score on a further split of the training graph, and leave the test edges unseen.
     pub validation: bool,
+    /// Also measure how high the test edges rank among all non-edges.
+    pub ranking: bool,
     /// The classifier of pairs.
     pub classifier: OneVsRest,
 }
 
 impl Default for Links {
     fn default() -> Self {
-        Self { test_ratio: 0.5, validation: false, classifier: OneVsRest::default() }
+        Self { test_ratio: 0.5, validation: false, ranking: false, classifier: OneVsRest::default() }
     }
 }
 
@@ -68,6 +69,22 @@ pub enum LinkScorer {
     Combined,
     /// The latent-space model's own probability.
     Probability,
+    /// The cosine of the two vectors.
+    Cosine,
+}
+
+/// A score of a pair that needs no embedding, which every embedding is shown beside.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Baseline {
+    /// The product of the degrees.
+    DegreeProduct,
+    /// Shared neighbours, each over its degree.
+    ResourceAllocation,
+    /// Paths of three steps.
+    ThreeSteps,
+    /// The combined scorer without any vectors.
+    GraphOnly,
 }
 
 /// Where a partition comes from.
@@ -83,12 +100,13 @@ pub enum Partition {
 impl Choice for TaskKind {}
 impl Choice for LinkScorer {}
 impl Choice for Partition {}
-impl Choice for Heuristic {}
+impl Choice for Baseline {}
 
 impl LinkScorer {
-    /// Whether it has a meaning for `recipe`.
-    pub fn suits(self, recipe: &Recipe) -> bool {
+    /// Whether it has a meaning for `recipe` in `task`.
+    pub fn suits(self, recipe: &Recipe, task: &Links) -> bool {
         match self {
+            Self::Cosine => task.ranking,
             Self::Hadamard | Self::Average | Self::L1 | Self::L2 => true,
             // A ready-made file can't be made again for the inner split.
             Self::Combined => !recipe.method.origin().is_ready_made(),
@@ -131,7 +149,7 @@ impl Task {
         match self {
             Self::Classify(_) | Self::Cluster(_, Partition::Kmeans) => true,
             Self::Cluster(_, Partition::Topics) => recipe.topics.is_some(),
-            Self::Links(_, scorer) => scorer.suits(recipe),
+            Self::Links(links, scorer) => scorer.suits(recipe, links),
         }
     }
 
@@ -224,6 +242,11 @@ impl Settable for Classify {
 impl Settable for Links {
     fn settings(&mut self, form: &mut Form) {
         form.field("test_ratio", &mut self.test_ratio, "The share of the edges to hold out");
+        form.field(
+            "ranking",
+            &mut self.ranking,
+            "Also rank the test edges among all non-edges, with `combined`, `cosine` and the baselines",
+        );
         form.field("validation", &mut self.validation, VALIDATION);
         classifier_settings(&mut self.classifier, form);
     }

@@ -22,6 +22,28 @@ impl GraphArgs {
     }
 }
 
+/// A graph, of which some edges are for testing.
+#[derive(clap::Args)]
+pub struct TestedGraphArgs {
+    #[command(flatten)]
+    graph: GraphArgs,
+    /// Test on this file's edges, which is read as the graph's is
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["time_column", "test_ratio"])]
+    test_edges: Option<PathBuf>,
+}
+
+impl TestedGraphArgs {
+    pub fn load(&self) -> Result<Arc<Dataset>> {
+        load(&DataSpec { test_edges: self.test_edges.clone(), ..self.graph.reading.spec(&self.graph.graph) })
+    }
+}
+
+fn load(spec: &DataSpec) -> Result<Arc<Dataset>> {
+    let data = spec.load()?;
+    data.notes.iter().cloned().for_each(note);
+    Ok(data)
+}
+
 #[derive(clap::Args)]
 pub struct Reading {
     /// Edges have a direction
@@ -89,9 +111,7 @@ impl Reading {
     }
 
     pub fn load(&self, graph: &str) -> Result<Arc<Dataset>> {
-        let data = self.spec(graph).load()?;
-        data.notes.iter().cloned().for_each(note);
-        Ok(data)
+        load(&self.spec(graph))
     }
 }
 

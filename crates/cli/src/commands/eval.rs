@@ -7,7 +7,7 @@ use tne_pipeline::settings::{Choice, Field, Form};
 use tne_pipeline::task::{self, Task, TaskKind, from_settings};
 use tne_pipeline::{Measure, Settings, evaluate_clusters, evaluate_labels, evaluate_links};
 
-use crate::args::{Flags, GraphArgs, LabelArgs, MethodArgs, Reading, SettingFlags};
+use crate::args::{Flags, LabelArgs, MethodArgs, Reading, SettingFlags, TestedGraphArgs};
 use crate::session::Session;
 
 /// Score an embedding on a task
@@ -80,14 +80,17 @@ impl Classify {
     }
 }
 
-/// Hold out edges, embed the rest, and report the AUC of predicting them
+/// Hold out edges, embed the rest, and report how well they are predicted
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tne eval links edges.csv --method node2vec --test-ratio 0.2")]
 pub struct Links {
     #[command(flatten)]
-    graph: GraphArgs,
+    graph: TestedGraphArgs,
     #[command(flatten)]
     settings: SettingFlags<Self>,
+    /// Report only the AUC, which is faster than ranking all non-edges
+    #[arg(long)]
+    no_ranking: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -105,11 +108,19 @@ impl Flags for Links {
 
 impl Links {
     fn run(&self, session: &Session) -> Result<Value> {
-        let task = from_settings(task::Links::default(), &self.settings.0)?;
-        let (recipe, data) = self.method.prepare(&self.graph, Settings::new(), None)?;
-        let scores = evaluate_links(&data.graph, &recipe, &task, &session.context)?;
-        let auc = Value::from_iter(scores.auc);
-        Ok(json!({ "auc": auc, "test_edges": scores.test_edges, "nodes_outside": scores.nodes_outside }))
+        let task = task::Links { ranking: !self.no_ranking, ..Default::default() };
+        let task = from_settings(task, &self.settings.0)?;
+        let (recipe, data) = (self.method.recipe(Settings::new())?, self.graph.load()?);
+        let scores = evaluate_links(&data.graph, data.held_out(), &recipe, &task, &session.context)?;
+        let mut fields = json!({});
+        for (name, measures) in &scores.measures {
+            for (metric, mean) in Measure::means(measures) {
+                fields[metric.to_string()][name] = mean.into();
+            }
+        }
+        fields["test_edges"] = scores.test_edges.into();
+        fields["nodes_outside"] = scores.nodes_outside.into();
+        Ok(fields)
     }
 }
 

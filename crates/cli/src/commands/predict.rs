@@ -4,7 +4,7 @@ use anyhow::Result;
 use tne_io::output;
 use tne_io::read::{self, Source};
 use tne_io::write::tables;
-use tne_pipeline::{Embedding, Listed, Settings, embed, predict_labels, predict_links};
+use tne_pipeline::{Embedding, Link, Listed, Listing, Settings, embed, predict_labels, predict_links};
 
 use crate::args::{GraphArgs, LabelArgs, MethodArgs};
 use crate::session::Session;
@@ -13,7 +13,8 @@ use crate::session::Session;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tne predict edges.csv --top 100 -o links.csv
-  tne predict edges.csv --node alice
+  tne predict edges.csv --node alice --node bob
+  tne predict purchases.csv --per-node 10 -o offers.csv
   tne predict edges.csv --labels some-labels.csv -o labels.csv
   tne predict vectors.parquet --labels some-labels.csv --all-labels")]
 pub struct Predict {
@@ -27,12 +28,15 @@ pub struct Predict {
     /// List every class for each node, not only the likely ones
     #[arg(long, requires = "labels")]
     all_labels: bool,
-    /// Predict only this node's links
+    /// Predict only this node's links. It can be given several times
     #[arg(long, conflicts_with = "labels")]
-    node: Option<String>,
-    /// How many links to list
+    node: Vec<String>,
+    /// How many links to list, for the whole graph or for each --node
     #[arg(long, short = 'n', default_value_t = 20, conflicts_with = "labels")]
     top: usize,
+    /// List this many links for every node, or for every node of the first side
+    #[arg(long, value_name = "K", conflicts_with_all = ["labels", "top"])]
+    per_node: Option<usize>,
     #[command(flatten)]
     method: MethodArgs,
 }
@@ -77,10 +81,19 @@ impl Predict {
 
     fn links(&self, session: &Session) -> Result<()> {
         let (recipe, data) = self.method.prepare(&self.graph, Settings::new(), self.output.as_ref())?;
-        let name = |node: u32| data.graph.names()[node as usize].as_str();
-        let predicted =
-            predict_links(&data.graph, &recipe, self.node.as_deref(), self.top, &session.context)?;
-        let rows = predicted.iter().map(|link| ([name(link.source), name(link.target)], link.log_odds));
+        let listing = match self.per_node {
+            None if self.node.is_empty() => Listing::Top(self.top),
+            count => Listing::PerNode(count.unwrap_or(self.top)),
+        };
+        let nodes: Vec<&str> = self.node.iter().map(String::as_str).collect();
+        let predicted = predict_links(&data.graph, &recipe, &nodes, listing, &session.context)?;
+        let names = data.graph.names();
+        // The first side comes first, so that each column holds the ids of one of the user's own.
+        let ends = |link: &Link| {
+            if names.is_second(link.source) { [link.target, link.source] } else { [link.source, link.target] }
+        };
+        let rows =
+            predicted.links.iter().map(|link| (ends(link).map(|node| names.own_id(node)), link.log_odds));
         self.write(["source", "target", "log_odds"], rows, session)
     }
 

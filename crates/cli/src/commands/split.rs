@@ -6,7 +6,7 @@ use tne_pipeline::split_links;
 use tne_pipeline::task::{Links, from_settings};
 
 use super::eval;
-use crate::args::{GraphArgs, SettingFlags};
+use crate::args::{SettingFlags, TestedGraphArgs};
 use crate::session::Session;
 
 /// Export a link split, so that other programs can be scored on it
@@ -14,7 +14,7 @@ use crate::session::Session;
 #[command(after_help = "Example:\n  tne split edges.csv -o split --test-ratio 0.2 --seed 1")]
 pub struct Split {
     #[command(flatten)]
-    graph: GraphArgs,
+    graph: TestedGraphArgs,
     /// The folder for train.edgelist, train_pairs.csv, test_pairs.csv and split.json
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
@@ -28,7 +28,8 @@ pub struct Split {
 impl Split {
     pub fn run(&self, session: &Session) -> Result<()> {
         let task = from_settings(Links::default(), &self.settings.0)?;
-        let split = split_links(&self.graph.load()?.graph, &task, &session.context)?;
+        let data = self.graph.load()?;
+        let split = split_links(&data.graph, data.held_out(), &task, &session.context)?;
         let files = SplitFiles::new(&split).described(session.context.seed, task.test_ratio);
         files.write(&self.output, self.force)?;
         session.print(files.checksum + "\n")

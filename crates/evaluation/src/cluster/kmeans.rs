@@ -24,7 +24,7 @@ pub(super) fn partition(
     let points = Points::new(vectors);
     let progress = Progress::start("k-means", restarts);
     let attempt = |restart: usize| {
-        let nearest = points.settle(points.start(count, &mut seed.stream(restart))?)?;
+        let nearest = points.settle(points.start(count, &mut seed.stream(restart))?, MAX_ITERATIONS)?;
         progress.advance(1)?;
         let spread: f64 = nearest.iter().map(|&(_, distance)| f64::from(distance)).sum();
         Ok((spread, nearest.into_iter().map(|(cluster, _)| cluster).collect()))
@@ -35,6 +35,15 @@ pub(super) fn partition(
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, clusters)| clusters)
         .unwrap_or_default())
+}
+
+/// The centres of `count` rough clusters.
+pub(crate) fn centres(vectors: ArrayView2<f32>, count: usize, seed: Seed) -> Result<Rows> {
+    const ITERATIONS: usize = 8;
+    let points = Points::new(vectors);
+    let start = points.start(count, &mut seed.stream(0))?;
+    let nearest = points.settle(start.clone(), ITERATIONS)?;
+    Ok(Points { rows: Rows::from_array(vectors), ..points }.means(&nearest, &start))
 }
 
 /// Centred rows, with their squared lengths.
@@ -112,12 +121,12 @@ impl Points {
     }
 
     /// Each point's cluster and squared distance, once the centres have stopped moving.
-    fn settle(&self, mut centres: Rows) -> Result<Vec<(u32, f32)>> {
+    fn settle(&self, mut centres: Rows, iterations: usize) -> Result<Vec<(u32, f32)>> {
         let variance =
             self.squares.iter().map(|&square| f64::from(square)).sum::<f64>() / self.rows.view().len() as f64;
         let mut nearest = vec![(0, 0.0); self.rows.count()];
         let mut moved = f32::INFINITY;
-        for _ in 0..MAX_ITERATIONS {
+        for _ in 0..iterations {
             checkpoint()?;
             self.measure(&centres.iter().collect_vec(), &mut nearest, 1, |nearest, distances| {
                 // Distances aren't negative, so their bits have their order, and whole numbers compare in vectors.

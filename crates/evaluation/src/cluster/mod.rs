@@ -1,6 +1,6 @@
 //! Clustering: k-means on an embedding, and the agreement of a partition with the labels.
 
-mod kmeans;
+pub(crate) mod kmeans;
 
 use std::collections::BTreeMap;
 

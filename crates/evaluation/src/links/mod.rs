@@ -1,21 +1,29 @@
-//! Link prediction: held-out edges against non-edges, scored by the area under the ROC curve.
+//! Link prediction: held-out edges against as many random non-edges, scored by the area under the
+//! ROC curve, and against all non-edges, scored by their [`ranking`].
 
-mod combined;
+mod candidates;
+mod heuristic;
+mod pair_classifier;
+mod paths;
+mod ranker;
+pub mod ranking;
 mod split;
 
 use linfa::traits::Predict;
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, Zip};
 use rayon::prelude::*;
-use strum::{EnumString, IntoStaticStr, VariantArray};
+use strum::{IntoStaticStr, VariantArray};
 use tne_context::Result;
-use tne_graph::Graph;
 
-pub use combined::Combined;
-pub use split::{Pairs, Split};
+pub use candidates::Scene;
+pub use heuristic::Heuristic;
+pub use pair_classifier::PairClassifier;
+pub use ranker::{Link, Listing, Ranker, Trial};
+pub use split::{HeldOut, Pairs, Split};
 
 use crate::logistic::{Classifier, OneVsRest};
 
-/// Two nodes, the lower first.
+/// Two nodes. Without direction, the lower comes first.
 pub type Pair = (u32, u32);
 
 /// The most edges, and the most non-edges, that a classifier learns from.
@@ -79,7 +87,7 @@ impl Pairs {
 
     /// Pairs to learn from, and a column that says which are edges. Both lists are in random order.
     fn sample(&self) -> (Vec<Pair>, Array2<bool>) {
-        let count = self.edges.len().min(MAX_TRAINING);
+        let count = self.edges.len().min(self.non_edges.len()).min(MAX_TRAINING);
         let pairs = [&self.edges[..count], &self.non_edges[..count]].concat();
         (pairs, Array2::from_shape_fn((2 * count, 1), |(row, _)| row < count))
     }
@@ -91,34 +99,6 @@ pub fn auc(positives: &[f32], mut negatives: Vec<f32>) -> f64 {
     let beaten =
         |&score: &f32| negatives.partition_point(|&n| n < score) + negatives.partition_point(|&n| n <= score);
     positives.par_iter().map(beaten).sum::<usize>() as f64 / (2 * positives.len() * negatives.len()) as f64
-}
-
-/// A score of a pair from the graph alone, which every embedding is shown beside.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "snake_case")]
-pub enum Heuristic {
-    /// The product of the degrees.
-    DegreeProduct,
-    /// Shared neighbours, each over its degree.
-    ResourceAllocation,
-}
-
-impl Heuristic {
-    /// The score of one pair.
-    pub fn score(self, graph: &Graph, (u, v): Pair) -> f32 {
-        let degree = |node: u32| graph.degree(node) as f32;
-        match self {
-            Self::DegreeProduct => degree(u) * degree(v),
-            Self::ResourceAllocation => {
-                graph.common_neighbours(u, v).map(|shared| 1.0 / degree(shared)).sum()
-            }
-        }
-    }
-
-    /// The test AUC.
-    pub fn auc(self, split: &Split) -> f64 {
-        split.auc_of(|pair| self.score(&split.graph, pair))
-    }
 }
 
 impl Split {

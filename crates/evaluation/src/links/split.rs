@@ -4,14 +4,17 @@ use foldhash::HashSet;
 use itertools::Itertools;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
-use tne_context::{Error, Result};
-use tne_graph::{Graph, UnionFind};
+use tne_context::{Error, Result, note};
+use tne_graph::{Graph, Timeline, UnionFind};
 use tne_numeric::{Seed, Stream, below, check};
 
 use super::Pair;
 
 /// The share of a graph's edges that an inner split holds out.
-const INNER_SHARE: f64 = 0.15;
+const INNER_SHARE: f64 = 0.1;
+/// Further inner splits are made until they hold out about this many edges, or are this many.
+const INNER_EDGES: usize = 8000;
+const MAX_INNER_SPLITS: usize = 5;
 
 /// As many non-edges as edges.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -25,7 +28,7 @@ pub struct Pairs {
 /// A graph to embed, and pairs of its nodes to learn from and to score.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Split {
-    /// What remains without the test edges: undirected, and without self-loops.
+    /// What remains without the test edges, and without self-loops.
     pub graph: Graph,
     /// The edges of [`Self::graph`], and non-edges.
     pub train: Pairs,
@@ -33,6 +36,41 @@ pub struct Split {
     pub test: Pairs,
     /// How many nodes were left out because they are not in the largest component.
     pub outside: usize,
+}
+
+/// Which edges are held out for testing.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub enum HeldOut<'a> {
+    /// A random share, by the paper's protocol.
+    #[default]
+    Random,
+    /// The share that appeared last.
+    Latest(&'a Timeline),
+    /// The edges of this graph, whose nodes are matched by name.
+    Given(&'a Graph),
+}
+
+impl HeldOut<'_> {
+    /// Takes these edges out of `whole`.
+    pub fn split(self, whole: &Graph, test_ratio: f64, seed: Seed) -> Result<Split> {
+        match self {
+            Self::Random => Split::connected(whole, test_ratio, seed),
+            Self::Latest(timeline) => Split::given(&timeline.without_latest(whole, test_ratio), whole, seed),
+            Self::Given(given) => {
+                let test = whole.matched(given);
+                if let unknown @ 1.. = given.edge_count() - test.edge_count() {
+                    note(format!(
+                        "{unknown} test edges are left out, as they repeat others or join nodes that the graph lacks"
+                    ));
+                }
+                let training = whole.filter_edges(|u, v| !test.has_edge(u, v));
+                if let shared @ 1.. = whole.edge_count() - training.edge_count() {
+                    note(format!("{shared} test edges were in the graph too, and are taken out of it"));
+                }
+                Split::given(&training, &test, seed)
+            }
+        }
+    }
 }
 
 impl Split {
@@ -54,24 +92,50 @@ impl Split {
                 edges.len()
             )));
         }
-        let non_edges = non_edges(&graph, edges.len(), &mut stream)?;
+        let non_edges = non_edges(&graph, &HashSet::default(), edges.len(), &mut stream)?;
         Ok(Self {
             outside: whole.node_count() - graph.node_count(),
             ..Self::new(&graph, edges, non_edges, wanted, &mut stream)
         })
     }
 
+    /// The split whose test edges are those of `test` that `training` lacks. Both have the same nodes,
+    /// and all of them stay.
+    fn given(training: &Graph, test: &Graph, seed: Seed) -> Result<Self> {
+        let training = training.without_loops();
+        let mut stream = seed.derive("given link split").stream(0);
+        let pairs = |graph: &Graph| graph.edges().map(|(u, v, _)| (u, v)).collect_vec();
+        let mut edges = pairs(test);
+        edges.retain(|&(u, v)| u != v && !training.has_edge(u, v));
+        if edges.is_empty() || training.arc_count() == 0 {
+            return Err(Error::unsuitable("the split needs both training edges and other edges to test on"));
+        }
+        let mut train = pairs(&training);
+        train.shuffle(&mut stream);
+        let mut others =
+            non_edges(&training, &edges.iter().copied().collect(), edges.len() + train.len(), &mut stream)?;
+        let train = Pairs { edges: train, non_edges: others.split_off(edges.len()) };
+        Ok(Self { graph: training.into_owned(), train, test: Pairs { edges, non_edges: others }, outside: 0 })
+    }
+
+    /// How many inner splits a graph with this many edges needs.
+    pub fn inner_count(edges: usize) -> usize {
+        (INNER_EDGES / ((INNER_SHARE * edges as f64) as usize).max(1)).clamp(1, MAX_INNER_SPLITS)
+    }
+
     /// A small split of any graph, on which a model learns what an unseen edge looks like. It keeps
     /// all nodes, and cuts a component only if it must. It has no training pairs.
-    pub fn inner(whole: &Graph, seed: Seed) -> Result<Self> {
-        let (graph, mut stream) = (whole.simple(), seed.derive("inner link split").stream(0));
+    pub fn inner(whole: &Graph, index: usize, seed: Seed) -> Result<Self> {
+        let graph = whole.without_loops();
+        let mut stream = seed.derive("inner link split").stream(index);
         let (mut edges, removable) = removable_first(&graph, &mut stream);
         if edges.len() < 2 {
             return Err(Error::unsuitable(format!("{} edges are too few to learn links from", edges.len())));
         }
         let wanted = (INNER_SHARE * edges.len() as f64).ceil() as usize;
         edges.truncate(if 2 * removable >= wanted { wanted.min(removable) } else { wanted });
-        let (count, non_edges) = (edges.len(), non_edges(&graph, edges.len(), &mut stream)?);
+        let (count, non_edges) =
+            (edges.len(), non_edges(&graph, &HashSet::default(), edges.len(), &mut stream)?);
         Ok(Self::new(&graph, edges, non_edges, count, &mut stream))
     }
 
@@ -106,29 +170,37 @@ fn removable_first(graph: &Graph, stream: &mut Stream) -> (Vec<Pair>, usize) {
     ([removable, needed].concat(), count)
 }
 
-/// `count` distinct non-edges in random order.
-fn non_edges(graph: &Graph, count: usize, stream: &mut Stream) -> Result<Vec<Pair>> {
-    let nodes = graph.node_count();
-    let available = nodes * (nodes - 1) / 2 - graph.edge_count();
+/// `count` distinct pairs in random order that could be edges, and are neither edges nor `held_out`.
+fn non_edges(
+    graph: &Graph,
+    held_out: &HashSet<Pair>,
+    count: usize,
+    stream: &mut Stream,
+) -> Result<Vec<Pair>> {
+    let (nodes, names) = (graph.node_count(), graph.names());
+    let (seconds, firsts): (Vec<u32>, Vec<u32>) = graph.nodes().partition(|&node| names.is_second(node));
+    let is_two_sided = names.sides().is_some();
+    let ways = if graph.is_directed() && !is_two_sided { 2 } else { 1 };
+    let possible = if is_two_sided { firsts.len() * seconds.len() } else { ways * nodes * (nodes - 1) / 2 };
+    let available = possible.saturating_sub(graph.edge_count() + held_out.len());
     if available < count {
         return Err(Error::unsuitable(format!(
             "link prediction needs {count} non-edges, but the graph has only {available}"
         )));
     }
-    let is_non_edge = |&(u, v): &Pair| u != v && !graph.has_edge(u, v);
-    if available < 2 * graph.edge_count() {
-        let mut all: Vec<Pair> =
-            graph.nodes().array_combinations().map(Pair::from).filter(is_non_edge).collect();
+    let targets = if is_two_sided { &seconds } else { &firsts };
+    let pair = |u: u32, v: u32| if graph.is_directed() { (u, v) } else { (u.min(v), u.max(v)) };
+    let is_non_edge = |&(u, v): &Pair| u != v && !graph.has_edge(u, v) && !held_out.contains(&(u, v));
+    if available < 2 * (graph.edge_count() + held_out.len()) {
+        let all = firsts.iter().cartesian_product(targets).map(|(&u, &v)| pair(u, v));
+        let mut all = all.filter(is_non_edge).unique().collect_vec();
         all.shuffle(stream);
         all.truncate(count);
         return Ok(all);
     }
     let mut seen = HashSet::default();
-    let draws = std::iter::repeat_with(|| (below(stream, nodes) as u32, below(stream, nodes) as u32));
-    Ok(draws
-        .map(|(u, v)| (u.min(v), u.max(v)))
-        .filter(is_non_edge)
-        .filter(|&pair| seen.insert(pair))
-        .take(count)
-        .collect())
+    let draws = std::iter::repeat_with(|| {
+        pair(firsts[below(stream, firsts.len())], targets[below(stream, targets.len())])
+    });
+    Ok(draws.filter(is_non_edge).filter(|&pair| seen.insert(pair)).take(count).collect())
 }

@@ -91,14 +91,13 @@ impl Plan {
             }
             for TaskVariant { task, settings } in &tasks {
                 let Task::Links(links, _) = task else { continue };
-                for (heuristic, test) in Score::heuristics(data, links, seed.into()) {
-                    let name = heuristic.name();
+                for (baseline, test) in Score::baselines(data, links, seed.into()) {
+                    let name = baseline.name();
                     let mut own = toml::toml! { method = name topics = NO_TOPICS operator = name };
                     own.extend(
-                        settings
-                            .clone()
-                            .into_iter()
-                            .filter(|(key, _)| matches!(key.as_str(), "test_ratio" | "validation")),
+                        settings.clone().into_iter().filter(|(key, _)| {
+                            matches!(key.as_str(), "test_ratio" | "validation" | "ranking")
+                        }),
                     );
                     add(
                         &mut trials,
@@ -134,7 +133,7 @@ impl Plan {
                 Task::Classify(task) => task.caveat(data.labels.as_ref()?),
                 _ => None,
             });
-            let of_links = self.spec.links.iter().flat_map(|_| Links::caveats(&data.graph));
+            let of_links = self.spec.links.iter().flat_map(|_| Links::caveats(&data.graph, data.held_out()));
             let caveats = of_methods
                 .chain(of_links)
                 .chain(of_labels)

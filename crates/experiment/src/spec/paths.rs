@@ -33,6 +33,7 @@ impl Spec {
         for dataset in &mut self.datasets {
             anchor(dataset.get_mut("graph"), folder, true);
             anchor(dataset.get_mut("labels"), folder, false);
+            anchor(dataset.get_mut("test_edges"), folder, false);
             anchor(Some(dataset), folder, true);
         }
         for block in self.methods.iter_mut().chain([&mut self.settings]) {

@@ -19,13 +19,20 @@ pub struct Data {
     pub graph_hash: String,
     /// A hash of which nodes have which labels.
     pub labels_hash: String,
+    /// A hash of its test edges or times.
+    pub(crate) held_out_hash: String,
 }
 
 impl Data {
     /// Hashes `dataset`.
     pub fn new(dataset: Arc<Dataset>) -> Self {
         let labels = dataset.labels.as_ref().map(|labels| (&labels.nodes, &labels.sets));
-        Self { graph_hash: hash(&dataset.graph), labels_hash: hash(&labels), dataset }
+        Self {
+            graph_hash: hash(&dataset.graph),
+            labels_hash: hash(&labels),
+            held_out_hash: hash(&dataset.held_out()),
+            dataset,
+        }
     }
 }
 

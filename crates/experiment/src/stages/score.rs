@@ -3,22 +3,22 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use strum::VariantArray;
+use itertools::Itertools;
 use tne_io::write::split::SplitFiles;
 use tne_numeric::Seed;
 use tne_pipeline::settings::Choice;
-use tne_pipeline::task::{Classify, Cluster, Heuristic, LinkScorer, Links, Partition};
-use tne_pipeline::{Measure, Metric, Recipe, Task, classifying_memory, evaluate_partition};
+use tne_pipeline::task::{Baseline, Classify, Cluster, LinkScorer, Links, Partition};
+use tne_pipeline::{Measure, Recipe, Task, classifying_memory, evaluate_partition};
 
 use super::{Code, Data, Embed, GraphSource, Job, MakeSplit, Outside, Stage, Step, Store};
 
-/// Scores an embedding or a heuristic.
+/// Scores an embedding or a baseline.
 #[derive(Debug)]
 pub(crate) enum Score {
     Classify(Labelled, Classify),
     Cluster(Labelled, Cluster, Partition),
-    Links { task: Links, scorer: LinkScorer, outer: EmbeddedSplit, inner: Option<EmbeddedSplit> },
-    Heuristic(Arc<Stage<MakeSplit>>, Heuristic),
+    Links { task: Links, scorer: LinkScorer, outer: EmbeddedSplit, inner: Vec<EmbeddedSplit>, seed: u64 },
+    Baseline { task: Links, baseline: Baseline, split: Arc<Stage<MakeSplit>>, seed: u64 },
 }
 
 /// The embedding of a whole graph, which is scored against its labels.
@@ -61,22 +61,24 @@ impl Score {
             Task::Cluster(task, partition) => Self::Cluster(labelled()?, task, partition),
             Task::Links(task, scorer) => {
                 task.refuse_leaks(recipe, seed, || {
-                    Ok(SplitFiles::new(&task.split(&data.graph, seed)?).checksum)
+                    Ok(SplitFiles::new(&task.split(&data.graph, data.held_out(), seed)?).checksum)
                 })?;
-                let outer = embedded(MakeSplit::of(whole.clone(), &task, seed));
-                let inner = || embedded(MakeSplit::inner(outer.embed.graph().clone(), seed));
-                Self::Links { task, scorer, inner: (scorer == LinkScorer::Combined).then(inner), outer }
+                let outer = embedded(MakeSplit::of(data, &task, seed));
+                let count = if scorer == LinkScorer::Combined { task.inner_splits(&data.graph) } else { 0 };
+                let inner = |index| embedded(MakeSplit::inner(outer.embed.graph().clone(), index, seed));
+                Self::Links { task, scorer, inner: (0..count).map(inner).collect(), outer, seed }
             }
         }))
     }
 
-    /// The stage of each link heuristic.
-    pub fn heuristics(data: &Arc<Data>, links: &Links, seed: u64) -> Vec<(Heuristic, Arc<Stage<Self>>)> {
-        let split = MakeSplit::of(GraphSource::Whole(data.clone()), links, seed);
-        Heuristic::VARIANTS
-            .iter()
-            .map(|&own| (own, Stage::new(Self::Heuristic(split.clone(), own))))
-            .collect()
+    /// The stage of each link baseline.
+    pub fn baselines(data: &Arc<Data>, links: &Links, seed: u64) -> Vec<(Baseline, Arc<Stage<Self>>)> {
+        let split = MakeSplit::of(data, links, seed);
+        let task = Links { classifier: Default::default(), ..links.clone() };
+        let stage = |baseline| {
+            Stage::new(Self::Baseline { task: task.clone(), baseline, split: split.clone(), seed })
+        };
+        links.baselines().iter().map(|&baseline| (baseline, stage(baseline))).collect()
     }
 
     /// The embedding that is scored.
@@ -84,7 +86,7 @@ impl Score {
         match self {
             Self::Classify(labelled, _) | Self::Cluster(labelled, ..) => Some(&labelled.embed),
             Self::Links { outer, .. } => Some(&outer.embed),
-            Self::Heuristic(..) => None,
+            Self::Baseline { .. } => None,
         }
     }
 }
@@ -107,7 +109,7 @@ impl Step for Score {
                 .chain(inner)
                 .flat_map(|own| [own.split.clone() as Job, own.embed.job()])
                 .collect(),
-            Self::Heuristic(split, _) => vec![split.clone()],
+            Self::Baseline { split, .. } => vec![split.clone()],
         }
     }
 
@@ -120,7 +122,7 @@ impl Step for Score {
                     + classifying_memory((data.graph.node_count(), embed.dim), classes)
             }
             Self::Links { outer, .. } => Links::memory(outer.embed.graph().size(), outer.embed.dim),
-            Self::Heuristic(split, _) => split.step.memory(),
+            Self::Baseline { split, .. } => split.step.memory(),
         }
     }
 
@@ -133,7 +135,9 @@ impl Step for Score {
             Self::Links { outer, scorer, .. } => {
                 format!("links by {} with {}", scorer.name(), outer.embed.subject())
             }
-            Self::Heuristic(split, heuristic) => format!("{} at {}", heuristic.name(), split.step.subject()),
+            Self::Baseline { split, baseline, .. } => {
+                format!("{} at {}", baseline.name(), split.step.subject())
+            }
         }
     }
 
@@ -158,19 +162,17 @@ impl Step for Score {
                 };
                 Ok(evaluate_partition(&partition, labels, Some(&data.graph))?)
             }
-            Self::Links { task, scorer, outer, inner } => {
+            Self::Links { task, scorer, outer, inner, seed } => {
                 let get =
                     |own: &EmbeddedSplit| anyhow::Ok((store.get(&own.split)?, own.embed.embedding(store)?));
                 let (split, embedding) = get(outer)?;
-                let inner = inner.as_ref().map(get).transpose()?;
-                let inner = inner.as_ref().map(|(split, embedding)| (&**split, embedding.vectors()));
-                Ok(vec![Measure::single(
-                    Metric::Auc,
-                    task.auc(*scorer, (&split, embedding.vectors()), inner)?,
-                )])
+                let inner: Vec<_> = inner.iter().map(get).try_collect()?;
+                let inner =
+                    inner.iter().map(|(split, embedding)| (&**split, embedding.vectors())).collect_vec();
+                Ok(task.measures(*scorer, (&split, embedding.vectors()), &inner, *seed)?)
             }
-            Self::Heuristic(split, heuristic) => {
-                Ok(vec![Measure::single(Metric::Auc, heuristic.auc(&*store.get(split)?))])
+            Self::Baseline { task, baseline, split, seed } => {
+                Ok(task.baseline(*baseline, &split.step.graph.data().graph, &*store.get(split)?, *seed)?)
             }
         }
     }

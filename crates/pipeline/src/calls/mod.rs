@@ -7,6 +7,7 @@ mod generate;
 mod labels;
 mod links;
 mod map;
+mod missing_links;
 mod roles;
 
 pub use clusters::*;
@@ -16,4 +17,5 @@ pub use generate::*;
 pub use labels::*;
 pub use links::*;
 pub use map::*;
+pub use missing_links::*;
 pub use roles::*;

@@ -1,10 +1,7 @@
-//! A link classifier on degrees, shared neighbours and the vectors' similarity together.
-//!
-//! An embedding has seen its graph's edges, so they look closer than any missing edge will. The
-//! classifier therefore learns on an inner split, from an embedding that hasn't seen its edges.
-//! No feature depends on the embedding's rotation, so it then applies to any other.
+//! A classifier that tells held-out edges from *random* non-edges, by degrees, shared neighbours and
+//! the vectors' similarity. It gives the AUC of `combined`. The [`Ranker`](super::Ranker) knows only
+//! the top of each node's list, and like it this learns on an inner split.
 
-use foldhash::HashMap;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 use tne_context::Result;
@@ -16,20 +13,16 @@ use crate::logistic::{Classifier, OneVsRest};
 const MEASURES: usize = 14;
 /// The neighbours of a node that a measure looks at, at most.
 const MAX_NEIGHBOURS: usize = 32;
-/// Up to this many nodes, every pair is a candidate for a missing link.
-const MAX_ALL_PAIRS: usize = 500;
-/// Above it, each node proposes this many.
-const CANDIDATES_PER_NODE: usize = 20;
 
 /// A fitted classifier of pairs.
-pub struct Combined {
+pub struct PairClassifier {
     means: Array1<f32>,
     spreads: Array1<f32>,
     classifier: Classifier,
 }
 
 /// A graph with its embedding.
-struct Scene<'a> {
+struct Measurer<'a> {
     graph: &'a Graph,
     vectors: ArrayView2<'a, f32>,
     /// The length of each vector.
@@ -43,7 +36,7 @@ fn some_neighbours(graph: &Graph, node: u32) -> impl ExactSizeIterator<Item = u3
     graph.neighbours(node).iter().copied().step_by(graph.degree(node).div_ceil(MAX_NEIGHBOURS).max(1))
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Measurer<'a> {
     fn new(graph: &'a Graph, vectors: ArrayView2<'a, f32>) -> Self {
         let company = |node| {
             graph.neighbours(node).iter().map(|&v| (graph.degree(v) as f32).ln()).sum::<f32>()
@@ -109,11 +102,11 @@ fn features(measures: Array2<f32>, means: ArrayView1<f32>, spreads: ArrayView1<f
     })
 }
 
-impl Combined {
-    /// Learns from the held-out pairs of a [`Split::inner`], whose graph `vectors` embed.
+impl PairClassifier {
+    /// Learns from the held-out pairs of a [`Split::inner`], whose graph `vectors` embed. Direction is ignored.
     pub fn fit(inner: &Split, vectors: ArrayView2<f32>, classifier: &OneVsRest) -> Result<Self> {
         let (pairs, is_edge) = inner.test.sample();
-        let measures = Scene::new(&inner.graph, vectors.view()).measures(&pairs);
+        let measures = Measurer::new(&inner.graph.undirected(), vectors.view()).measures(&pairs);
         let means = measures.mean_axis(Axis(0)).expect("a split holds out an edge");
         let spreads = measures.std_axis(Axis(0), 0.0).mapv(|spread| spread.max(0.05));
         let classifier =
@@ -123,39 +116,10 @@ impl Combined {
 
     /// The log-odds that each of `pairs` is a missing edge of `graph`, against even odds.
     pub fn odds(&self, graph: &Graph, vectors: ArrayView2<f32>, pairs: &[Pair]) -> Vec<f32> {
-        let scene = Scene::new(graph, vectors.view());
+        let graph = graph.undirected();
+        let scene = Measurer::new(&graph, vectors.view());
         odds(&self.classifier, pairs, |pairs| {
             features(scene.measures(pairs), self.means.view(), self.spreads.view())
         })
-    }
-
-    /// The non-edges worth scoring: all of those at `node` if given, or of a small graph; else each
-    /// node's best by resource allocation, and those among the hubs.
-    pub fn candidates(graph: &Graph, node: Option<u32>) -> Vec<Pair> {
-        let mut hubs: Vec<u32> = graph.nodes().collect();
-        hubs.sort_by_key(|&node| std::cmp::Reverse(graph.degree(node)));
-        hubs.truncate(MAX_ALL_PAIRS);
-        let is_new = |&(u, v): &Pair| u != v && !graph.has_edge(u, v);
-        let two_steps = |u: u32| {
-            let mut reached: HashMap<u32, f32> = HashMap::default();
-            for x in some_neighbours(graph, u) {
-                some_neighbours(graph, x)
-                    .for_each(|v| *reached.entry(v).or_default() += 1.0 / graph.degree(x) as f32);
-            }
-            let mut reached: Vec<_> = reached.into_iter().filter(|&(v, _)| is_new(&(u, v))).collect();
-            reached.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-            reached.into_iter().take(CANDIDATES_PER_NODE).map(move |(v, _)| (u, v))
-        };
-        let mut pairs: Vec<Pair> = match node {
-            Some(u) => graph.nodes().map(|v| (u, v)).collect(),
-            None => {
-                let among_hubs = hubs.par_iter().flat_map_iter(|&u| hubs.iter().map(move |&v| (u, v)));
-                graph.nodes().into_par_iter().flat_map_iter(two_steps).chain(among_hubs).collect()
-            }
-        };
-        pairs = pairs.into_iter().filter(is_new).map(|(u, v)| (u.min(v), u.max(v))).collect();
-        pairs.par_sort_unstable();
-        pairs.dedup();
-        pairs
     }
 }
