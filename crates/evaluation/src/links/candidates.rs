@@ -10,6 +10,7 @@ use tne_graph::Graph;
 use tne_numeric::kernel::{add_scaled, dot};
 use tne_numeric::{Lanes, Ragged, Rows, prefetch, vectorised};
 
+use super::alike::Alike;
 use super::paths::{Paths, Steps, Tally};
 use crate::nearest::{directions, nearest};
 
@@ -47,6 +48,9 @@ struct Finder<'a> {
     undirected: &'a Graph,
     /// The plain paths, and then those that follow weights or direction.
     views: Vec<Steps<'a>>,
+    alike: Alike,
+    /// The edges that a node's paths may follow in one step.
+    budget: usize,
     directions: Option<Rows>,
     /// For each side, its nodes from the highest degree down.
     hubs: [Vec<u32>; 2],
@@ -90,7 +94,10 @@ impl<'a> Scene<'a> {
                 .sum::<f32>()
                 / undirected.degree(node).max(1) as f32
         };
+        let budget = (WORK / graph.node_count()).max(MIN_BUDGET);
         let finder = Finder {
+            alike: Alike::new(&undirected, &views[0], budget / 8)?,
+            budget,
             graph,
             undirected: &undirected,
             views,
@@ -168,10 +175,11 @@ impl Finder<'_> {
     }
 
     fn of(&self, asker: u32, near: &[u32], paths: &mut [Paths]) -> Candidates {
-        let budget = (WORK / self.graph.node_count()).max(MIN_BUDGET);
         let mut targets = near.to_vec();
+        paths[0].poll(&self.views[0], self.alike.voters(asker), self.budget);
+        self.propose(asker, &paths[0].votes, &mut targets);
         for (steps, paths) in self.views.iter().zip(&mut *paths) {
-            paths.three_steps(steps, asker, budget);
+            paths.three_steps(steps, asker, self.budget);
             self.propose(asker, &paths.two, &mut targets);
             self.propose(asker, &paths.three, &mut targets);
         }
@@ -195,7 +203,7 @@ impl Finder<'_> {
         let degrees = targets.iter().map(|&target| self.undirected.degree(target) as f32).collect_vec();
         let own_degree = self.undirected.degree(asker) as f32;
         let best = |values: &mut dyn Iterator<Item = f32>| values.fold(1e-9, f32::max);
-        let Paths { two, halfway, three, .. } = &paths[0];
+        let Paths { two, halfway, three, votes, .. } = &paths[0];
         let [best_two, best_three] =
             [two, three].map(|tally| best(&mut targets.iter().map(|&target| tally.sums[target as usize])));
         add(&|_, target| two.sums[target]);
@@ -210,6 +218,11 @@ impl Finder<'_> {
         add(&|index, target| three.sums[target] / (own_degree * degrees[index]).max(1.0));
         add(&|_, _| self.company[asker as usize]);
         add(&|_, target| self.company[target]);
+        let is_near = |&(voter, _): &(u32, f32)| self.undirected.has_edge(asker, voter);
+        add(&|_, target| votes.sums[target]);
+        add(&|_, target| self.alike.voters(target as u32).filter(is_near).map(|(_, share)| share).sum());
+        add(&|_, _| self.alike.best(asker));
+        add(&|_, target| self.alike.best(target as u32));
         for Paths { two, three, .. } in &paths[1..] {
             add(&|_, target| two.sums[target]);
             add(&|_, target| three.sums[target]);

@@ -1,6 +1,7 @@
 //! Link prediction: held-out edges against as many random non-edges, scored by the area under the
 //! ROC curve, and against all non-edges, scored by their [`ranking`].
 
+mod alike;
 mod candidates;
 mod heuristic;
 mod pair_classifier;

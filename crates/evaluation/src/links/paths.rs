@@ -92,6 +92,8 @@ pub(super) struct Paths {
     pub halfway: Tally,
     /// Paths of three steps, each over the roots of its inner degrees (Kovács et al. 2019).
     pub three: Tally,
+    /// The neighbours of chosen nodes, each with its weight.
+    pub votes: Tally,
     through: Vec<(u32, f32)>,
 }
 
@@ -101,6 +103,7 @@ impl Paths {
             two: Tally::new(nodes),
             halfway: Tally::new(nodes),
             three: Tally::new(nodes),
+            votes: Tally::new(nodes),
             through: Vec::new(),
         }
     }
@@ -135,6 +138,17 @@ impl Paths {
         steps.afford(2, &mut self.through, budget);
         for &(middle, share) in &self.through {
             steps.each(2, middle, |end, weight| self.three.add(end, share * weight));
+        }
+    }
+
+    /// Takes one step from each of `voters`, along at most `budget` edges.
+    pub fn poll(&mut self, steps: &Steps, voters: impl Iterator<Item = (u32, f32)>, budget: usize) {
+        self.votes.clear();
+        self.through.clear();
+        self.through.extend(voters);
+        steps.afford(2, &mut self.through, budget);
+        for &(voter, share) in &self.through {
+            steps.each(2, voter, |end, weight| self.votes.add(end, share * weight));
         }
     }
 
