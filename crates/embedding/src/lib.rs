@@ -1,7 +1,9 @@
 //! Node embeddings. Every method returns a matrix with a row for each node of the graph.
 
+mod anchor;
 mod arranged;
 mod blend;
+mod features;
 mod finish;
 mod fusion;
 mod latent_space;
@@ -12,7 +14,9 @@ pub mod skipgram;
 mod spectral;
 mod vectors;
 
+pub use anchor::{Anchor, Anchored};
 pub use blend::Blend;
+pub use features::{Column, Features};
 pub use finish::Finish;
 pub use fusion::{Fusion, centroids};
 pub use latent_space::{LatentFit, LatentSpace};

@@ -193,6 +193,17 @@ impl Graph {
         Self::from_sorted(self.names.clone(), &edges, self.directed)
     }
 
+    /// The same edges, with the nodes of `others` too. The graph must not have two sides.
+    pub fn with_nodes(&self, others: &Names) -> Self {
+        let all = |names: &Names| (0..names.len()).map(|node| names[node].clone()).collect::<Vec<_>>();
+        let new = all(others).into_iter().filter(|name| self.names.find(name).is_none());
+        let names = Names::new(all(&self.names).into_iter().chain(new).collect::<Vec<_>>());
+        let numbers: Vec<u32> = all(&self.names).iter().filter_map(|name| names.find(name)).collect();
+        let edges: Vec<_> =
+            self.edges().map(|(u, v, w)| (numbers[u as usize], numbers[v as usize], w)).collect();
+        Self::from_sorted(names, &edges, self.directed)
+    }
+
     /// The graph without self-loops.
     pub fn without_loops(&self) -> Cow<'_, Self> {
         if self.self_loops() == 0 {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tne_context::{Error, Message, Result, Wanted, admit, note, suggest};
+use tne_embedding::Features;
 use tne_evaluation::links::HeldOut;
 use tne_graph::generate::Planted;
 use tne_graph::{Graph, JoinedLabels, Labels, Merges, Names, Timeline};
@@ -29,6 +30,10 @@ pub struct DataSpec {
     pub label_column: Option<String>,
     /// The column that holds the nodes in the file of labels.
     pub node_column: Option<String>,
+    /// A file of node features, or a public data set that has some.
+    pub features: Option<String>,
+    /// The columns of that file that are used. By default, all.
+    pub feature_columns: Vec<String>,
     /// Whether edges have a direction, even if the file doesn't say so.
     pub directed: bool,
     /// Whether edges have no direction, even if the file says so.
@@ -66,6 +71,8 @@ pub struct Dataset {
     pub graph: Arc<Graph>,
     /// The labels, if it has any.
     pub labels: Option<JoinedLabels>,
+    /// The nodes' features, if any were named.
+    pub features: Option<Arc<Features>>,
     /// When the edges appeared, if a column of times was named.
     pub timeline: Option<Timeline>,
     /// The edges to test link prediction on, if a file of them was named.
@@ -102,6 +109,15 @@ impl DataSpec {
         let mut files = Vec::new();
         let (Loaded { mut graph, mut labels, timeline, merges, mut notes }, own_labels) =
             self.read_graph(&mut files)?;
+        let features = self.read_features(graph.names(), &mut files, &mut notes)?;
+        // An edge list can't name a node without edges. Its side, and when it appeared, would be unknown.
+        if let (Some(features), None, None) = (&features, graph.names().sides(), &timeline) {
+            let grown = graph.with_nodes(features.names());
+            if let added @ 1.. = grown.node_count() - graph.node_count() {
+                notes.push(format!("{added} nodes have features and no edges").into());
+                graph = grown;
+            }
+        }
         let given = self.labels.as_ref().map(|path| open(path.into(), &mut files)).transpose()?;
         let source = given.or(own_labels);
         if let Some(source) = &source {
@@ -141,6 +157,7 @@ impl DataSpec {
             test_edges: self.read_test_edges(&graph, &mut files)?,
             graph: Arc::new(graph),
             labels: joined.filter(|joined| !joined.nodes.is_empty()),
+            features,
             timeline,
             files,
             notes,
@@ -209,6 +226,22 @@ impl DataSpec {
             }
         };
         Ok((read::parse(&source, &options)?, labels))
+    }
+
+    fn read_features(
+        &self,
+        nodes: &Names,
+        files: &mut Vec<PathBuf>,
+        notes: &mut Vec<Message>,
+    ) -> Result<Option<Arc<Features>>> {
+        let Some(name) = &self.features else { return Ok(None) };
+        let path = match tne_datasets::entries().iter().find(|entry| entry.name == *name && !is_file(name)) {
+            Some(entry) => folders::fetch(&entry.graph)?,
+            None => name.into(),
+        };
+        let (features, remarks) = read::features(&open(path, files)?, nodes, &self.feature_columns)?;
+        notes.extend(remarks.into_iter().map(|remark| remark.about("features")));
+        Ok(Some(Arc::new(features)))
     }
 
     fn read_test_edges(&self, graph: &Graph, files: &mut Vec<PathBuf>) -> Result<Option<Graph>> {

@@ -43,7 +43,7 @@ pub use recipe::Recipe;
 pub use settings::Settings;
 pub use task::Task;
 pub use tne_context::{Context, Error, Message, Observer, Result};
-pub use tne_embedding::Embedding;
+pub use tne_embedding::{Column, Embedding, Features};
 pub use tne_evaluation::{Measure, Metric};
 pub use tne_graph::generate::Planted;
 pub use tne_graph::{

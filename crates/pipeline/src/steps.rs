@@ -2,10 +2,11 @@
 //! experiment caches each. A step's `Debug` form is its cache key.
 
 use std::borrow::Borrow;
+use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2, s};
 use tne_context::Result;
-use tne_embedding::{Finish, Fusion, centroids};
+use tne_embedding::{Features, Finish, Fusion, centroids};
 use tne_graph::Graph;
 use tne_numeric::{Rows, Seed};
 use tne_topics::{Topics, community_strength};
@@ -36,12 +37,13 @@ pub enum TopicVectors {
     Centroid,
 }
 
-/// Joins node and topic vectors, and finishes them.
+/// Joins node and topic vectors, finishes them, and appends features.
 #[derive(Debug, Clone)]
 pub struct Assemble {
     fusion: Fusion,
     weigh: bool,
     finish: Finish,
+    features: Option<Arc<Features>>,
 }
 
 impl Recipe {
@@ -65,22 +67,28 @@ impl Recipe {
     pub fn assembly(&self) -> Option<Assemble> {
         let (fusion, weigh) =
             self.topics.as_ref().map_or((Fusion::Max, false), |topics| (topics.fusion, topics.weigh));
-        let is_needed = self.topics.is_some() || self.finish != Finish::default();
-        is_needed.then(|| Assemble { fusion, weigh, finish: self.finish.clone() })
+        let is_needed = self.topics.is_some() || self.features.is_some() || self.finish != Finish::default();
+        is_needed.then(|| Assemble {
+            fusion,
+            weigh,
+            finish: self.finish.clone(),
+            features: self.features.clone(),
+        })
     }
 
     /// The size of a vector, or a guess where only running the method tells.
     pub fn dim(&self) -> usize {
         let own = self.method.dim();
-        own + self
-            .topic_steps()
-            .first()
-            .map_or(0, |(_, vectors)| vectors.skip_gram().map_or(own, |s| s.training.dim))
+        own + self.features.as_ref().map_or(0, |features| features.dim())
+            + self
+                .topic_steps()
+                .first()
+                .map_or(0, |(_, vectors)| vectors.skip_gram().map_or(own, |s| s.training.dim))
     }
 
     /// An estimate of the bytes that the last step takes.
     pub fn assembly_memory(&self, size: Size) -> u64 {
-        size.graph() + size.table(self.dim() + 2 * self.method.dim())
+        size.graph() + size.table(2 * self.dim() + self.method.dim())
     }
 
     /// An estimate of the peak bytes of embedding a graph of this size.
@@ -172,6 +180,9 @@ impl Assemble {
             mean_weight += weight;
         }
         self.finish.apply(graph, vectors.view_mut(), own, mean_weight, Seed::new(seed))?;
-        Ok(vectors)
+        match &self.features {
+            Some(features) => features.append(graph, vectors.view(), Seed::new(seed)),
+            None => Ok(vectors),
+        }
     }
 }

@@ -14,7 +14,7 @@ fn planted() -> Graph {
 }
 
 fn recipe(method: Box<dyn Method>) -> Recipe {
-    Recipe { finish: Default::default(), method, topics: None }
+    Recipe { finish: Default::default(), method, topics: None, features: None }
 }
 
 /// Each method that needs no file, and each topic model.

@@ -17,8 +17,12 @@ pub struct GraphArgs {
 }
 
 impl GraphArgs {
+    pub fn spec(&self) -> DataSpec {
+        self.reading.spec(&self.graph)
+    }
+
     pub fn load(&self) -> Result<Arc<Dataset>> {
-        self.reading.load(&self.graph)
+        load(&self.spec())
     }
 }
 
@@ -33,12 +37,12 @@ pub struct TestedGraphArgs {
 }
 
 impl TestedGraphArgs {
-    pub fn load(&self) -> Result<Arc<Dataset>> {
-        load(&DataSpec { test_edges: self.test_edges.clone(), ..self.graph.reading.spec(&self.graph.graph) })
+    pub fn spec(&self) -> DataSpec {
+        DataSpec { test_edges: self.test_edges.clone(), ..self.graph.spec() }
     }
 }
 
-fn load(spec: &DataSpec) -> Result<Arc<Dataset>> {
+pub fn load(spec: &DataSpec) -> Result<Arc<Dataset>> {
     let data = spec.load()?;
     data.notes.iter().cloned().for_each(note);
     Ok(data)

@@ -10,10 +10,10 @@ use tne_io::output;
 use tne_pipeline::recipe::NO_TOPICS;
 use tne_pipeline::recipe::catalogue::{self, Owner};
 use tne_pipeline::settings::{Field, assignment};
-use tne_pipeline::{Dataset, Recipe, Settings, methods, topic_models};
+use tne_pipeline::{DataSpec, Dataset, Recipe, Settings, methods, topic_models};
 use toml::Value;
 
-use super::{Flags, GraphArgs, SettingFlags};
+use super::{Flags, SettingFlags, load};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Method")]
@@ -26,6 +26,12 @@ pub struct MethodArgs {
     topics: Option<String>,
     #[command(flatten)]
     common: SettingFlags<Self>,
+    /// Append the nodes' features: a table of numbers and text, a long table, or vectors
+    #[arg(long, value_name = "FILE")]
+    features: Option<String>,
+    /// The columns of that table to use [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "features")]
+    feature_columns: Vec<String>,
     /// Any other setting of docs/settings.md
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     set: Vec<(String, Value)>,
@@ -66,8 +72,13 @@ impl MethodArgs {
         topic_models::all().into_iter().map(|model| PossibleValue::new(model.name()).help(model.about()))
     }
 
+    /// Whether a flag gives the setting `name`.
+    pub fn sets(&self, name: &str) -> bool {
+        self.common.0.contains_key(name) || self.set.iter().any(|(own, _)| own == name)
+    }
+
     /// The recipe of these flags, on top of `defaults`. A flag that has no effect gets a note.
-    pub fn recipe(&self, defaults: Settings) -> Result<Recipe> {
+    fn recipe(&self, defaults: Settings) -> Result<Recipe> {
         let named = [("method", &self.method), ("topics", &self.topics)].into_iter();
         let named = named.filter_map(|(name, value)| Some((name.to_owned(), Value::from(value.clone()?))));
         let given: Settings = named.chain(self.common.0.clone()).chain(self.set.clone()).collect();
@@ -82,15 +93,19 @@ impl MethodArgs {
     /// The recipe and the graph. `output` must be writable, and none of their files.
     pub fn prepare(
         &self,
-        graph: &GraphArgs,
+        graph: DataSpec,
         defaults: Settings,
         output: Option<&PathBuf>,
     ) -> Result<(Recipe, Arc<Dataset>)> {
         let recipe = self.recipe(defaults)?;
-        let data = graph.load()?;
+        let data = load(&DataSpec {
+            features: self.features.clone(),
+            feature_columns: self.feature_columns.clone(),
+            ..graph
+        })?;
         if let Some(path) = output {
             output::check(path, data.files.iter().chain(recipe.method.origin().files()))?;
         }
-        Ok((recipe, data))
+        Ok((recipe.with_features(data.features.clone()), data))
     }
 }

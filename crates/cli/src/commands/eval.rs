@@ -110,7 +110,7 @@ impl Links {
     fn run(&self, session: &Session) -> Result<Value> {
         let task = task::Links { ranking: !self.no_ranking, ..Default::default() };
         let task = from_settings(task, &self.settings.0)?;
-        let (recipe, data) = (self.method.recipe(Settings::new())?, self.graph.load()?);
+        let (recipe, data) = self.method.prepare(self.graph.spec(), Settings::new(), None)?;
         let scores = evaluate_links(&data.graph, data.held_out(), &recipe, &task, &session.context)?;
         let mut fields = json!({});
         for (name, measures) in &scores.measures {

@@ -54,7 +54,7 @@ impl Predict {
     fn given_vectors(&self) -> Result<Option<Embedding>> {
         let path = PathBuf::from(&self.graph.graph);
         let source = path.is_file().then(|| Source::open(&path)).transpose()?;
-        let may_be_vectors = self.graph.reading.spec(&self.graph.graph).options() == Default::default();
+        let may_be_vectors = self.graph.spec().options() == Default::default();
         Ok(source
             .filter(|source| may_be_vectors && read::holds_vectors(source))
             .as_ref()
@@ -67,8 +67,10 @@ impl Predict {
             Some(embedding) => (self.labels.load(embedding.names())?, embedding),
             None => {
                 let (recipe, data) =
-                    self.method.prepare(&self.graph, Settings::new(), self.output.as_ref())?;
-                (self.labels.load(data.graph.names())?, embed(&data.graph, &recipe, &session.context)?)
+                    self.method.prepare(self.graph.spec(), Settings::new(), self.output.as_ref())?;
+                let labels = self.labels.load(data.graph.names())?;
+                recipe.features.iter().try_for_each(|own| own.refuse_labels(&labels, data.graph.names()))?;
+                (labels, embed(&data.graph, &recipe, &session.context)?)
             }
         };
         let listed = if self.all_labels { Listed::All } else { Listed::Likely };
@@ -80,7 +82,7 @@ impl Predict {
     }
 
     fn links(&self, session: &Session) -> Result<()> {
-        let (recipe, data) = self.method.prepare(&self.graph, Settings::new(), self.output.as_ref())?;
+        let (recipe, data) = self.method.prepare(self.graph.spec(), Settings::new(), self.output.as_ref())?;
         let listing = match self.per_node {
             None if self.node.is_empty() => Listing::Top(self.top),
             count => Listing::PerNode(count.unwrap_or(self.top)),

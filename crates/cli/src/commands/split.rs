@@ -6,7 +6,7 @@ use tne_pipeline::split_links;
 use tne_pipeline::task::{Links, from_settings};
 
 use super::eval;
-use crate::args::{SettingFlags, TestedGraphArgs};
+use crate::args::{SettingFlags, TestedGraphArgs, load};
 use crate::session::Session;
 
 /// Export a link split, so that other programs can be scored on it
@@ -28,7 +28,7 @@ pub struct Split {
 impl Split {
     pub fn run(&self, session: &Session) -> Result<()> {
         let task = from_settings(Links::default(), &self.settings.0)?;
-        let data = self.graph.load()?;
+        let data = load(&self.graph.spec())?;
         let split = split_links(&data.graph, data.held_out(), &task, &session.context)?;
         let files = SplitFiles::new(&split).described(session.context.seed, task.test_ratio);
         files.write(&self.output, self.force)?;

@@ -2,6 +2,8 @@
 
 mod commands;
 mod documents;
+mod features;
+mod links;
 #[cfg(unix)]
 mod reading;
 mod runs;

@@ -83,7 +83,7 @@ impl Plan {
             for ((method, outside), task) in methods.iter().zip(&outsides).cartesian_product(&tasks) {
                 let at =
                     |error| spec.origin.error(&["methods", &method.block.to_string()], format!("{error:#}"));
-                if task.task.suits(&method.recipe) && !method.excludes(&data.name, task) {
+                if task.task.suits(&data.recipe(&method.recipe)) && !method.excludes(&data.name, task) {
                     let (cell, candidate) =
                         candidate(data, method, outside, task, &columns, seed).map_err(at)?;
                     add(&mut trials, cell, seed, candidate).map_err(at)?;
@@ -205,7 +205,7 @@ fn candidate(
     settings.extend(task.settings.clone());
     settings.retain(|key, _| !method.select.iter().any(|selected| selected == key));
     settings.insert("method".into(), method.name.as_str().into());
-    let stage = |task: &Task| Score::of(data, &method.recipe, outside, task, seed.into());
+    let stage = |task: &Task| Score::of(data, &data.recipe(&method.recipe), outside, task, seed.into());
     let validation = match task.task.validation() {
         _ if choice.is_empty() => None,
         Some(task) => Some(stage(&task)?),

@@ -32,6 +32,7 @@ impl Spec {
     pub(super) fn anchor_paths(&mut self, folder: &Path) {
         for dataset in &mut self.datasets {
             anchor(dataset.get_mut("graph"), folder, true);
+            anchor(dataset.get_mut("features"), folder, true);
             anchor(dataset.get_mut("labels"), folder, false);
             anchor(dataset.get_mut("test_edges"), folder, false);
             anchor(Some(dataset), folder, true);

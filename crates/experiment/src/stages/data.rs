@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::Serialize;
 use tne_graph::Graph;
-use tne_pipeline::{Dataset, Size};
+use tne_pipeline::{Dataset, Recipe, Size};
 
 use super::{Job, MakeSplit, Stage, Store};
 
@@ -33,6 +33,11 @@ impl Data {
             held_out_hash: hash(&dataset.held_out()),
             dataset,
         }
+    }
+
+    /// `recipe` with this data set's features.
+    pub(crate) fn recipe(&self, recipe: &Recipe) -> Recipe {
+        recipe.clone().with_features(self.features.clone())
     }
 }
 

@@ -48,7 +48,8 @@ impl Score {
     ) -> Result<Arc<Stage<Self>>> {
         let whole = GraphSource::Whole(data.clone());
         let labelled = || {
-            data.required_labels()?;
+            let labels = data.required_labels()?;
+            recipe.features.iter().try_for_each(|own| own.refuse_labels(labels, data.graph.names()))?;
             let embed = Embed::new(whole.clone(), recipe, outside, seed);
             anyhow::Ok(Labelled { embed, labels_hash: data.labels_hash.clone(), seed })
         };

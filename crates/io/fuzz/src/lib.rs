@@ -12,7 +12,10 @@ pub fn with_source(bytes: &[u8], read: impl FnOnce(&Source) + Send) {
     HOOK.call_once(|| {
         let abort = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
-            if panic.location().is_some_and(|place| place.file().contains("crates/") || place.file().starts_with("src/")) {
+            if panic
+                .location()
+                .is_some_and(|place| place.file().contains("crates/") || place.file().starts_with("src/"))
+            {
                 abort(panic);
             }
         }));

@@ -4,6 +4,7 @@ mod adjacency;
 mod dense;
 mod edges;
 mod fault;
+mod features;
 mod format;
 mod gml;
 mod graph;
@@ -22,6 +23,7 @@ mod walks;
 mod weights;
 
 pub use fault::{Fault, Place};
+pub use features::features;
 pub use format::Format;
 pub use graph::{Loaded, Options, graph, parse};
 use graph::{Parsed, parse_as_meant_for};

@@ -28,7 +28,7 @@ pub fn embed_with_topics(graph: &Graph, recipe: &Recipe, context: &Context) -> R
     context.admit("the embedding", recipe.memory(Size::of(graph)))?;
     context.run(|| {
         recipe.caveats(graph).into_iter().for_each(note);
-        if let isolated @ [first, ..] = &graph.isolated()[..] {
+        if let (isolated @ [first, ..], None) = (&graph.isolated()[..], &recipe.features) {
             let name = &graph.names()[*first as usize];
             note(format!("{} isolated nodes, such as {name:?}, get untrained vectors", isolated.len()));
         }

@@ -1,5 +1,6 @@
 //! One call for each thing that a user asks of a graph or an embedding.
 
+mod anchor;
 mod clusters;
 mod communities;
 mod embed;
@@ -10,6 +11,7 @@ mod map;
 mod missing_links;
 mod roles;
 
+pub use anchor::*;
 pub use clusters::*;
 pub use communities::*;
 pub use embed::*;

@@ -1,12 +1,15 @@
 //! A recipe is everything that decides an embedding but the graph and the seed: a method, optional
-//! topics, and the finishing steps.
+//! topics, the finishing steps, and optional features.
 
 pub mod catalogue;
 mod finish;
 mod parse;
 mod topics;
 
+use std::sync::Arc;
+
 use tne_context::Result;
+use tne_embedding::Features;
 use tne_graph::Graph;
 
 pub use tne_embedding::{Finish, Fusion, Propagation};
@@ -25,6 +28,8 @@ pub struct Recipe {
     pub topics: Option<TopicRecipe>,
     /// What is done to the result.
     pub finish: Finish,
+    /// The nodes' features, which are appended last.
+    pub features: Option<Arc<Features>>,
 }
 
 impl Default for Recipe {
@@ -36,12 +41,17 @@ impl Default for Recipe {
 impl Recipe {
     /// `method` alone.
     pub fn new(method: impl Method + 'static) -> Self {
-        Self { finish: Default::default(), method: Box::new(method), topics: None }
+        Self { finish: Default::default(), method: Box::new(method), topics: None, features: None }
     }
 
     /// The same with topics from `model`.
     pub fn with_topics(self, model: impl TopicModel + 'static) -> Self {
         Self { topics: Some(TopicRecipe::new(Box::new(model))), ..self }
+    }
+
+    /// The same with these node `features`, or with none.
+    pub fn with_features(self, features: impl Into<Option<Arc<Features>>>) -> Self {
+        Self { features: features.into(), ..self }
     }
 
     /// The name of its topic model, or [`NO_TOPICS`].

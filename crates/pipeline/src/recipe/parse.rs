@@ -13,7 +13,7 @@ impl Recipe {
     pub fn from_settings(settings: &Settings) -> Result<Self> {
         let method = method(settings)?;
         let topics = topic_model(settings)?.map(TopicRecipe::new);
-        let mut recipe = Self { finish: Default::default(), method, topics };
+        let mut recipe = Self { finish: Default::default(), method, topics, features: None };
         Form::fill(&mut recipe, settings)?;
         let used = recipe.to_settings();
         catalogue::check_idle(

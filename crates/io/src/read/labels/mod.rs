@@ -7,6 +7,7 @@ use tne_context::{Message, Result};
 use tne_graph::{Labels, Names};
 
 use self::layout::Layout;
+pub(super) use self::layout::NodeColumn;
 use super::table::columns::{self, LABEL_NAMES};
 use super::table::values::{MISSING, is_number};
 use super::table::{Row, Table};

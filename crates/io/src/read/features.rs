@@ -1,0 +1,166 @@
+//! Node features: a table with a row for each node, a long table of node, feature and amount, an
+//! embedding, or the `attr_*` arrays of a NumPy archive.
+
+use itertools::Itertools;
+use ndarray::Array2;
+use tne_context::{Message, Result};
+use tne_embedding::{Column, Features};
+use tne_graph::Names;
+use tne_numeric::{Ragged, Sparse};
+
+use super::labels::{NodeColumn, with_header};
+use super::npz::Archive;
+use super::table::Table;
+use super::table::values::{MISSING, is_number, number};
+use super::vectors::is_word2vec;
+use super::{Fault, Format, LabelColumns, Place, Source, embedding_of, holds_vectors};
+
+/// With this many columns of fractions and nothing else, a table holds vectors.
+const VECTOR_COLUMNS: usize = 32;
+
+type Columns = (Names, Vec<(String, Column)>);
+
+struct Record {
+    place: Place,
+    node: String,
+    /// The cells that aren't empty, with their column's position among the used ones.
+    cells: Vec<(usize, String)>,
+}
+
+/// Reads the features in `source`, with notes on how. `nodes` are the names that they are meant for.
+/// Of a table, only the `wanted` columns are used, or all if there are none.
+pub fn features(source: &Source, nodes: &Names, wanted: &[String]) -> Result<(Features, Vec<Message>)> {
+    let format = Format::of(source);
+    let embedding = (wanted.is_empty() && holds_vectors(source)).then(|| embedding_of(source).ok()).flatten();
+    let is_table = format != Format::Npz && !is_word2vec(source);
+    let (names, columns) = match (embedding, format) {
+        (Some(own), _) if !is_table || own.vectors().ncols() >= VECTOR_COLUMNS => {
+            (own.names().clone(), vec![("vectors".into(), Column::Vectors(own.vectors().to_owned()))])
+        }
+        _ if !is_table && !wanted.is_empty() => {
+            return Err(source.error("it has no named columns to choose from"));
+        }
+        (_, Format::Npz) => of_archive(source.bytes()).map_err(|error| source.error(error.to_string()))?,
+        (_, Format::Parquet) => source.parse_parquet(|table| of_table(&table, nodes, wanted))?,
+        _ => source.parse_text(|text| {
+            of_table(&with_header(text, nodes, &LabelColumns::default())?, nodes, wanted)
+        })?,
+    };
+    let known = (0..nodes.len()).filter(|&node| names.find(&nodes[node]).is_some()).count();
+    if known == 0 {
+        return Err(source.error(format!("no row names a node of the graph, such as {:?}", &nodes[0])));
+    }
+    let mut notes = vec![format!("{} rows, with {}", names.len(), kinds(&columns)).into()];
+    notes.extend((known < nodes.len()).then(|| format!("{} nodes have no row", nodes.len() - known).into()));
+    Ok((Features::new(names, columns).map_err(|error| source.error(error.to_string()))?, notes))
+}
+
+fn kinds(columns: &[(String, Column)]) -> String {
+    const SHOWN: usize = 12;
+    let described = |(title, column): &(String, Column)| match column {
+        Column::Numbers(_) => format!("{title} (numbers)"),
+        Column::Texts(_) => format!("{title} (text)"),
+        Column::Counts(_) => format!("{title} (a sparse table)"),
+        Column::Vectors(vectors) => format!("{title} of {} numbers", vectors.ncols()),
+    };
+    let more = (columns.len() > SHOWN).then(|| format!("and {} more", columns.len() - SHOWN));
+    columns.iter().take(SHOWN).map(described).chain(more).join(", ")
+}
+
+fn of_archive(bytes: &[u8]) -> std::io::Result<Columns> {
+    let matrix = Archive::open(bytes)?.sparse("attr_")?;
+    super::matrix::check_shape(matrix.rows, matrix.columns)
+        .map_err(|problem| std::io::Error::other(problem.to_string()))?;
+    let entries = matrix.entries.iter().map(|&(row, column, value)| (row, (column, value as f32)));
+    let counts = Column::Counts(Sparse(Ragged::grouped(matrix.rows, entries)));
+    Ok((Names::numbered(matrix.rows), vec![("attr".into(), counts)]))
+}
+
+fn of_table(table: &Table, nodes: &Names, wanted: &[String]) -> Result<Columns, Fault> {
+    let node = NodeColumn::new(table, nodes, None, None).map_err(|_| {
+        table.unclear("it is unclear which column holds the nodes; name it, and no other, `node`")
+    })?;
+    let used: Vec<usize> = match wanted {
+        [] => (0..table.width()).filter(|&column| column != node.column && !table.is_index(column)).collect(),
+        _ => wanted
+            .iter()
+            .map(|name| table.chosen(name))
+            .try_collect()
+            .map_err(|problem| table.unclear(problem))?,
+    };
+    let needed = used.iter().copied().chain([node.column]).unique().collect_vec();
+    let parts = table.read(&needed, |records: &mut Vec<Record>, place, fields| {
+        if fields.iter().skip(table.width()).any(|field| !field.is_empty()) {
+            return Err(format!("the row has more than the table's {} columns", table.width()).into());
+        }
+        let cell = |(index, &column): (usize, &usize)| {
+            let cell = *fields.get(column)?;
+            (!cell.is_empty() && !MISSING.contains(&cell)).then(|| (index, cell.to_owned()))
+        };
+        let node = Names::composed(node.of(fields).ok_or("the row has no node")?.to_owned()).into();
+        records.push(Record { place, node, cells: used.iter().enumerate().filter_map(cell).collect() });
+        Ok(())
+    })?;
+    let records = parts.into_iter().flatten().collect_vec();
+    let names = Names::new(records.iter().map(|record| record.node.clone()).unique().collect_vec());
+    let row = |record: &Record| names.find(&record.node).expect("the names are the records'");
+    let records = records.iter().map(|record| (row(record), record)).sorted_by_key(|&(row, _)| row);
+    let records = records.collect_vec();
+    let titles = used.iter().map(|&column| table.title(column));
+    // In a long table, most nodes have several rows.
+    let columns = match used.len() {
+        1 | 2 if records.len() >= 2 * names.len() => {
+            vec![(titles.format(" and ").to_string(), long(&records, names.len())?)]
+        }
+        _ => titles.zip(wide(&records, names.len(), used.len())?).collect(),
+    };
+    Ok((names, columns))
+}
+
+fn long(records: &[(u32, &Record)], nodes: usize) -> Result<Column, Fault> {
+    fn cell(record: &Record, wanted: usize) -> Option<&str> {
+        record.cells.iter().find(|(index, _)| *index == wanted).map(|(_, cell)| cell.as_str())
+    }
+    let features = Names::new(
+        records.iter().filter_map(|(_, own)| cell(own, 0)).unique().map(String::from).collect_vec(),
+    );
+    let mut entries = Vec::new();
+    for &(row, record) in records {
+        let Some(feature) = cell(record, 0).and_then(|name| features.find(name)) else { continue };
+        let amount = cell(record, 1).map_or(Some(1.0), number).filter(|amount| amount.abs() < 1e30);
+        let problem = "nodes have several rows, so each needs a node, a feature and a number, in that order";
+        entries.push((row, (feature, amount.ok_or_else(|| Fault::at(record.place, problem))? as f32)));
+    }
+    Ok(Column::Counts(Sparse(Ragged::grouped(nodes, entries.iter().copied()))))
+}
+
+fn wide(records: &[(u32, &Record)], nodes: usize, width: usize) -> Result<Vec<Column>, Fault> {
+    if let Some((_, (_, again))) =
+        records.iter().tuple_windows().find(|(a, b)| a.0 == b.0 && a.1.cells != b.1.cells)
+    {
+        return Err(Fault::at(again.place, format!("the node {:?} has two rows that differ", again.node)));
+    }
+    let mut cells = Array2::from_elem((width, nodes), None);
+    for &(row, record) in records {
+        record
+            .cells
+            .iter()
+            .for_each(|(column, cell)| cells[(*column, row as usize)] = Some((cell.as_str(), record.place)));
+    }
+    cells.rows().into_iter().map(|column| typed(&column.to_vec())).collect()
+}
+
+/// A word among many numbers is more likely a slip than a category.
+fn typed(cells: &[Option<(&str, Place)>]) -> Result<Column, Fault> {
+    let (numbers, words): (Vec<&(&str, Place)>, Vec<_>) =
+        cells.iter().flatten().partition(|(cell, _)| is_number(cell));
+    match words.first() {
+        None => Ok(Column::Numbers(cells.iter().map(|cell| number(cell.as_ref()?.0)).collect())),
+        Some((word, place)) if numbers.len() > 4 * words.len() => {
+            Err(Fault::at(*place, format!("{word:?} is in a column of numbers; leave a missing value empty")))
+        }
+        Some(_) => {
+            Ok(Column::Texts(cells.iter().map(|cell| cell.map(|(text, _)| text.to_owned())).collect()))
+        }
+    }
+}
