@@ -278,3 +278,9 @@ fn neither_the_order_of_rows_nor_the_threads_change_a_graph() {
     assert_eq!((first.node_count(), first.edge_count()), (20_000, 200_000));
     assert!(first == read(3));
 }
+
+#[test]
+fn a_comment_mark_after_empty_fields_is_no_panic() {
+    let source = tne_io::read::Source::new("test", &b"1\n\t\t\t%3245\t6\nor \"\t3\t4\t5\n"[..]);
+    assert!(tne_io::read::parse(&source, &Default::default()).is_err());
+}
