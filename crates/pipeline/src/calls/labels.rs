@@ -40,7 +40,8 @@ pub fn evaluate_labels(
     task: &Classify,
     context: &Context,
 ) -> Result<Vec<Measure>> {
-    context.admit("classifying", classifying_memory(embedding.vectors().dim(), labels.classes.len()))?;
+    let labelled = (labels.nodes.len(), embedding.vectors().ncols());
+    context.admit("classifying", classifying_memory(labelled, labels.classes.len()))?;
     context.run(|| {
         task.caveat(labels).into_iter().for_each(note);
         task.measures(embedding.vectors(), labels, Seed::new(context.seed))
