@@ -30,6 +30,11 @@ fn numbers_text_and_long_tables_each_carry_what_the_graph_lacks() {
         format!("{node},\"About {}, part {}\"\n", ["ants", "BEES", "cats"][class], node % 11)
     };
     assert!(accuracy(&with_hidden_classes(text, "id,title\n"), "--features f.csv --method rolx") > 0.95);
+    let list =
+        |node, class| format!("{node},\"[{class}.5, 0.{}]\",{}\n", node % 7, ["True", "False"][node % 2]);
+    let place = with_hidden_classes(list, "member,code,flag\n");
+    assert!(accuracy(&place, "--features f.csv") > 0.85);
+    assert!(place.ok("embed g.csv --features f.csv -o v.npz").contains("code of 2 numbers, flag (numbers)"));
     let long = |node, class| format!("{node},tag{class},2\n{node},other{},1\n", node % 11);
     assert!(accuracy(&with_hidden_classes(long, "node,tag,count\n"), "--features f.csv") > 0.95);
 }

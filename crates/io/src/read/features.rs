@@ -14,6 +14,7 @@ use super::table::Table;
 use super::table::values::{MISSING, is_number, number};
 use super::vectors::is_word2vec;
 use super::{Fault, Format, LabelColumns, Place, Source, embedding_of, holds_vectors};
+use crate::parquet::Cells;
 
 /// With this many columns of fractions and nothing else, a table holds vectors.
 const VECTOR_COLUMNS: usize = 32;
@@ -42,9 +43,7 @@ pub fn features(source: &Source, nodes: &Names, wanted: &[String]) -> Result<(Fe
         }
         (_, Format::Npz) => of_archive(source.bytes()).map_err(|error| source.error(error.to_string()))?,
         (_, Format::Parquet) => source.parse_parquet(|table| of_table(&table, nodes, wanted))?,
-        _ => source.parse_text(|text| {
-            of_table(&with_header(text, nodes, &LabelColumns::default())?, nodes, wanted)
-        })?,
+        _ => source.parse_text(|text| of_table(&table(text, nodes)?, nodes, wanted))?,
     };
     let known = (0..nodes.len()).filter(|&node| names.find(&nodes[node]).is_some()).count();
     if known == 0 {
@@ -74,6 +73,20 @@ fn of_archive(bytes: &[u8]) -> std::io::Result<Columns> {
     let entries = matrix.entries.iter().map(|&(row, column, value)| (row, (column, value as f32)));
     let counts = Column::Counts(Sparse(Ragged::grouped(matrix.rows, entries)));
     Ok((Names::numbered(matrix.rows), vec![("attr".into(), counts)]))
+}
+
+/// Features have any names, so a first row of words that are no node and occur nowhere else is the header.
+fn table<'a>(text: &'a str, nodes: &Names) -> Result<Table<'a>, Fault> {
+    let mut table = with_header(text, nodes, &LabelColumns::default())?;
+    let is_title = |field: &String| {
+        !is_number(field)
+            && nodes.find(field).is_none()
+            && table.sample[1..].iter().all(|row| !row.fields.contains(field))
+    };
+    if table.names.is_empty() && table.sample.first().is_some_and(|first| first.fields.iter().all(is_title)) {
+        table.take_header()?;
+    }
+    Ok(table)
 }
 
 fn of_table(table: &Table, nodes: &Names, wanted: &[String]) -> Result<Columns, Fault> {
@@ -152,10 +165,13 @@ fn wide(records: &[(u32, &Record)], nodes: usize, width: usize) -> Result<Vec<Co
 
 /// A word among many numbers is more likely a slip than a category.
 fn typed(cells: &[Option<(&str, Place)>]) -> Result<Column, Fault> {
+    if let Some(vectors) = vectors(cells) {
+        return vectors.map(Column::Vectors);
+    }
     let (numbers, words): (Vec<&(&str, Place)>, Vec<_>) =
-        cells.iter().flatten().partition(|(cell, _)| is_number(cell));
+        cells.iter().flatten().partition(|(cell, _)| amount(cell).is_some());
     match words.first() {
-        None => Ok(Column::Numbers(cells.iter().map(|cell| number(cell.as_ref()?.0)).collect())),
+        None => Ok(Column::Numbers(cells.iter().map(|cell| amount(cell.as_ref()?.0)).collect())),
         Some((word, place)) if numbers.len() > 4 * words.len() => {
             Err(Fault::at(*place, format!("{word:?} is in a column of numbers; leave a missing value empty")))
         }
@@ -163,4 +179,37 @@ fn typed(cells: &[Option<(&str, Place)>]) -> Result<Column, Fault> {
             Ok(Column::Texts(cells.iter().map(|cell| cell.map(|(text, _)| text.to_owned())).collect()))
         }
     }
+}
+
+/// A number, or a truth value as 0 or 1.
+fn amount(cell: &str) -> Option<f64> {
+    let truth = ["false", "true"].iter().position(|word| cell.eq_ignore_ascii_case(word));
+    truth.map(|truth| truth as f64).or(number(cell).filter(|_| is_number(cell)))
+}
+
+/// The rows of a column whose cells are all lists of numbers, from Parquet or Python, with some fractions.
+fn vectors(cells: &[Option<(&str, Place)>]) -> Option<Result<Array2<f32>, Fault>> {
+    let list = |cell: &str| -> Option<Vec<f32>> {
+        match cell.strip_prefix('[').and_then(|cell| cell.strip_suffix(']')) {
+            Some(items) => items.replace(',', " ").split_whitespace().map(|item| item.parse().ok()).collect(),
+            None if cell.contains(Cells::ITEM_SEPARATOR) => {
+                cell.split(Cells::ITEM_SEPARATOR).map(|item| item.parse().ok()).collect()
+            }
+            None => None,
+        }
+    };
+    let known =
+        cells.iter().enumerate().filter_map(|(row, cell)| cell.map(|(text, place)| (row, place, text)));
+    let lists: Vec<_> =
+        known.map(|(row, place, text)| Some((row, place, list(text)?))).collect::<Option<_>>()?;
+    let dim = lists.iter().find(|(.., list)| list.iter().any(|number| number.fract() != 0.0))?.2.len();
+    if let Some((_, place, list)) = lists.iter().find(|(.., list)| list.len() != dim) {
+        return Some(Err(Fault::at(
+            *place,
+            format!("this vector has {} numbers, and another {dim}", list.len()),
+        )));
+    }
+    let mut vectors = Array2::zeros((cells.len(), dim));
+    lists.iter().for_each(|(row, _, list)| vectors.row_mut(*row).assign(&ndarray::aview1(list)));
+    Some(Ok(vectors))
 }
