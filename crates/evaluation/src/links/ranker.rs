@@ -28,6 +28,10 @@ const TREES: usize = 70;
 /// About how many of the candidates that are edges, and of those that aren't, a model learns from.
 const EDGES: f32 = 25_000.0;
 const NON_EDGES: f32 = 50_000.0;
+/// How many times longer the list is that chooses among the heuristics.
+const LONGER: usize = 3;
+/// The standard errors by which the model must lead.
+const CLEAR_LEAD: f64 = 1.5;
 const HEURISTICS: [(Heuristic, usize); 3] = [
     (Heuristic::DegreeProduct, DEGREE_PRODUCT),
     (Heuristic::ResourceAllocation, ALLOCATION),
@@ -63,13 +67,8 @@ pub struct Trial {
     pub model: f64,
     /// The best heuristic, and the same for it.
     pub heuristic: (Heuristic, f64),
-}
-
-impl Trial {
-    /// Whether the model is used, rather than the heuristic.
-    pub fn model_wins(&self) -> bool {
-        self.model > self.heuristic.1
-    }
+    /// Whether the model leads by more than chance would, and so is used rather than the heuristic.
+    pub model_wins: bool,
 }
 
 impl fmt::Display for Trial {
@@ -79,7 +78,7 @@ impl fmt::Display for Trial {
             Listing::Top(count) => format!("the top {count}"),
             Listing::PerNode(count) => format!("each node's top {count}"),
         };
-        let used = if self.model_wins() { "the model" } else { heuristic };
+        let used = if self.model_wins { "the model" } else { heuristic };
         write!(
             out,
             "with a tenth of the edges held out, the precision in {list} was {:.3} for the model and \
@@ -184,7 +183,9 @@ impl Examples {
         let all = 0..scores.len();
         let listed = match listing {
             // Most pairs are there from both ends.
-            Listing::Top(count) => all.k_smallest_by(2 * count * self.splits, higher).collect_vec(),
+            Listing::Top(count) => all
+                .k_smallest_by(count.saturating_mul(2 * self.splits).min(scores.len()), higher)
+                .collect_vec(),
             Listing::PerNode(count) => all
                 .chunk_by(|&example| self.list[example])
                 .into_iter()
@@ -224,14 +225,26 @@ impl Ranker {
             Listing::Top(count) => Listing::Top(count.max(TOP)),
             Listing::PerNode(count) => Listing::PerNode(count.min(PER_NODE)),
         };
-        let of_heuristic = |(heuristic, row): (Heuristic, usize)| {
-            (heuristic, self.examples.precision(&self.examples.measures.row(row).to_vec(), listing))
+        let precision =
+            |row: usize, listing| self.examples.precision(&self.examples.measures.row(row).to_vec(), listing);
+        // At the very top, good scores differ by noise alone, as edges that the graph really lacks count
+        // as mistakes. So a longer list chooses the heuristic, and the model needs a clear lead.
+        let (longer, pairs) = match listing {
+            Listing::Top(count) => {
+                (Listing::Top(count.saturating_mul(LONGER)), count as f64 * self.examples.splits as f64)
+            }
+            Listing::PerNode(_) => (listing, f64::INFINITY),
         };
-        let best = HEURISTICS.map(of_heuristic).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
+        let scored = HEURISTICS.map(|(heuristic, row)| (heuristic, row, precision(row, longer)));
+        let (heuristic, row, _) =
+            scored.into_iter().max_by(|a, b| a.2.total_cmp(&b.2)).expect("there are heuristics");
+        let (model, best) = (self.examples.precision(&self.unseen_odds, listing), precision(row, listing));
+        let standard_error = (best * (1.0 - best) / pairs).sqrt();
         Trial {
             listing,
-            model: self.examples.precision(&self.unseen_odds, listing),
-            heuristic: best.expect("there are heuristics"),
+            model,
+            heuristic: (heuristic, best),
+            model_wins: model > best + CLEAR_LEAD * standard_error,
         }
     }
 
@@ -251,7 +264,7 @@ impl Ranker {
         let y = Array2::from_shape_fn((best.len(), 1), |(index, _)| self.examples.is_edge[best[index]]);
         let line = OneVsRest { c: Auto::Fixed(1.0), ..OneVsRest::default() }.train(x.view(), y.view())?;
         let (slope, intercept) = (line.weights[(0, 0)].max(0.01), line.intercepts[0].clamp(-20.0, 20.0));
-        let model_wins = trial.model_wins();
+        let model_wins = trial.model_wins;
         Ok(move |own: &Candidates| match model_wins {
             true => self.model.odds(own.measures.view()),
             false => own.measures.row(row).iter().map(|&score| slope * log(score) + intercept).collect(),
