@@ -29,9 +29,9 @@ const TREES: usize = 70;
 const EDGES: f32 = 25_000.0;
 const NON_EDGES: f32 = 50_000.0;
 /// How many times longer the list is that chooses among the heuristics.
-const LONGER: usize = 3;
+const LONGER: usize = 10;
 /// The standard errors by which the model must lead.
-const CLEAR_LEAD: f64 = 1.5;
+const CLEAR_LEAD: f64 = 1.0;
 const HEURISTICS: [(Heuristic, usize); 3] = [
     (Heuristic::DegreeProduct, DEGREE_PRODUCT),
     (Heuristic::ResourceAllocation, ALLOCATION),
