@@ -59,7 +59,9 @@ def check_names() -> None:
     names = ["-1", "NA", "007", "=1+1", "@u0", "'-x", "nan"]
     pd.DataFrame({"source": names, "target": names[1:] + names[:1]}).to_parquet("ring.parquet")
     tne("embed ring.parquet -o ring.csv --dim 2")
-    table = pd.read_csv("ring.csv", converters={"node": lambda name: re.sub(r"^'(?='*[=+@-])", "", name)})
+    table = pd.read_csv(
+        "ring.csv", keep_default_na=False, converters={"node": lambda name: re.sub(r"^'(?='*[=+@-])", "", name)}
+    )
     assert sorted(table["node"]) == sorted(names), table
 
     pd.DataFrame({"source": pd.Categorical(["x" * 2**20] * 4000), "target": 1}).to_parquet(
