@@ -79,7 +79,7 @@ fn on_graphs(criterion: &mut Criterion) {
         (NetMf::default().embed(&graph, seed).unwrap(), labels.join(graph.names()).unwrap());
     let task = Classify { repeats: 10, ..Classify::default() };
     criterion
-        .bench_function("classify", |bencher| bencher.iter(|| task.score(vectors.view(), &labels, seed)));
+        .bench_function("classify", |bencher| bencher.iter(|| task.measures(vectors.view(), &labels, seed)));
 }
 
 criterion_group! {

@@ -26,7 +26,11 @@ pub enum Metric {
     MicroF1,
     /// The mean of the labels' F1.
     MacroF1,
-    /// The area under the ROC curve.
+    /// The share of the nodes that get exactly their labels.
+    Accuracy,
+    /// The mean of the labels' areas under the ROC curve.
+    RocAuc,
+    /// The area under the ROC curve of links.
     Auc,
     /// The share of held-out edges among the 100 best pairs.
     #[strum(serialize = "precision_at_100")]
@@ -58,6 +62,8 @@ impl Metric {
         match self {
             Self::MicroF1 => "micro-F1",
             Self::MacroF1 => "macro-F1",
+            Self::Accuracy => "accuracy",
+            Self::RocAuc => "ROC-AUC",
             Self::Auc => "AUC",
             Self::PrecisionAt100 => "precision at 100",
             Self::AveragePrecision => "average precision",

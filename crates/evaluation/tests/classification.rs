@@ -2,10 +2,11 @@
 
 use linfa::traits::Predict;
 use ndarray::{Array2, Axis, array};
-use tne_evaluation::classify::{Classify, Protocol, f1};
+use tne_evaluation::classify::{Classify, NodeSplit, Parts, Predictions, Protocol};
 use tne_evaluation::cluster::{Agreement, Cluster};
 use tne_evaluation::logistic::{OneVsRest, Solver};
-use tne_evaluation::stats::Estimate;
+use tne_evaluation::stats::{Estimate, holm, ranks};
+use tne_graph::{JoinedLabels, Labels, Names};
 use tne_numeric::{Rows, Seed, unit};
 
 #[test]
@@ -35,21 +36,57 @@ fn f1_and_the_protocols_match_a_worked_example() {
         (Protocol::TopK.decide(odds.view(), 2), Protocol::Threshold.decide(odds.view(), 2)),
         (vec![1, 0], vec![1])
     );
-    let scores = f1([(vec![0], &[0][..]), (vec![0, 1], &[1, 2]), (vec![2], &[0])].into_iter(), 4);
-    assert_eq!((scores.micro, scores.macro_average), (0.5, (0.5 + 1.0) / 4.0));
+    let odds = array![[3.0, -1.0, -2.0, -9.0], [2.0, 1.0, -3.0, -9.0], [-1.0, -2.0, 1.0, -9.0]];
+    let truths = [&[0][..], &[1, 2], &[0]];
+    let scores = Predictions::new(odds.view(), &truths, Protocol::TopK);
+    assert_eq!((scores.micro_f1(), scores.macro_f1()), (0.5, (0.5 + 1.0) / 4.0));
+    assert_eq!((scores.accuracy(), scores.roc_auc()), (1.0 / 3.0, (0.5 + 1.0 + 0.0) / 3.0));
+}
+
+/// A hundred nodes, of which the first ten are a class of their own.
+fn two_classes() -> JoinedLabels {
+    let labels: Labels =
+        (0..100).map(|node| (node.to_string(), if node < 10 { "rare" } else { "usual" })).collect();
+    labels.join(&Names::numbered(100)).unwrap()
 }
 
 #[test]
 fn validation_stays_inside_each_repeats_training_nodes() {
-    let task = Classify { train_ratio: 0.29, ..Classify::default() };
+    let (labels, task) = (two_classes(), Classify { train_ratio: 0.29, ..Classify::default() });
     for repeat in 0..5 {
-        let (train, test) = task.split(100, Seed::new(0), repeat).unwrap();
-        let (inner, held_back) =
-            Classify { validation: true, ..task.clone() }.split(100, Seed::new(0), repeat).unwrap();
-        assert_eq!((train.len(), test.len()), (29, 71));
-        assert!(!train.iter().any(|node| test.contains(node)));
-        assert_eq!([inner, held_back].concat(), train);
+        let Parts { train, scored } = task.split(&labels, Seed::new(0), repeat).unwrap();
+        let inner =
+            Classify { validation: true, ..task.clone() }.split(&labels, Seed::new(0), repeat).unwrap();
+        assert_eq!((train.len(), scored.len()), (29, 71));
+        assert!(!train.iter().any(|node| scored.contains(node)));
+        assert_eq!([inner.train, inner.scored].concat(), train);
     }
+}
+
+#[test]
+fn each_class_gives_the_same_number_of_training_nodes() {
+    let split = |count: usize| {
+        Classify { train_per_class: count.into(), ..Classify::default() }.split(
+            &two_classes(),
+            Seed::new(0),
+            0,
+        )
+    };
+    let Parts { train, scored } = split(7).unwrap();
+    assert_eq!((train.iter().filter(|&&node| node < 10).count(), train.len(), scored.len()), (7, 14, 86));
+    assert!(split(10).unwrap_err().to_string().contains("\"rare\" has 10 nodes"));
+}
+
+#[test]
+fn a_given_split_validates_on_its_own_nodes_and_never_on_its_test_nodes() {
+    let validating = |validation: Vec<u32>| {
+        let given = NodeSplit { train: (5..35).collect(), validation, test: (50..100).collect() };
+        let task = Classify { validation: true, ..Classify::default() }.on_splits([given].into());
+        task.split(&two_classes(), Seed::new(0), 0).unwrap()
+    };
+    assert_eq!(validating(vec![1, 40]), Parts { train: (5..35).collect(), scored: vec![1, 40] });
+    let Parts { train, scored } = validating(Vec::new());
+    assert!(scored.len() == 10 && train.iter().chain(&scored).all(|node| (5..35).contains(node)));
 }
 
 #[test]
@@ -74,4 +111,19 @@ fn intervals_are_students() {
     let estimate = Estimate::of([1.0, 2.0, 3.0]).unwrap();
     assert!(estimate.mean == 2.0 && (estimate.margin.unwrap() - 4.302_653 / 3f64.sqrt()).abs() < 1e-4);
     assert_eq!(Estimate::of([1.0]).unwrap().margin, None);
+}
+
+#[test]
+fn tests_and_ranks_match_closed_forms() {
+    // With two degrees of freedom, the two-sided p-value of t is 1 - t / sqrt(2 + t^2).
+    let p_of = |t: f64| 1.0 - t / (2.0 + t * t).sqrt();
+    assert!((Estimate::of([1.0, 2.0, 3.0]).unwrap().p.unwrap() - p_of(12f64.sqrt())).abs() < 1e-9);
+    let unpaired = Estimate::of_difference(&[4.0, 6.0], &[0.0, 2.0]);
+    assert!(unpaired.mean == 4.0 && (unpaired.p.unwrap() - p_of(8f64.sqrt())).abs() < 1e-9);
+    assert_eq!([Estimate::of([1.0]).unwrap().p, Estimate::of([0.1; 3]).unwrap().p], [None, None]);
+    assert_eq!(
+        holm([Some(0.25), None, Some(0.0625), Some(0.078125), Some(0.75)]),
+        [Some(0.5), None, Some(0.25), Some(0.25), Some(0.75)]
+    );
+    assert_eq!(ranks(&[0.2, 0.9, 0.2, 0.5]), [3.5, 1.0, 3.5, 2.0]);
 }

@@ -13,12 +13,13 @@ use toml::Value;
 use crate::{Cell, Scores, Spec};
 
 /// The columns that say what is measured and on what, rather than how the embedding was made.
-const CONDITIONS: [&str; 9] = [
+const CONDITIONS: [&str; 10] = [
     "dataset",
     "task",
     "metric",
     "operator",
     "train_ratio",
+    "train_per_class",
     "protocol",
     "test_ratio",
     "validation",
@@ -84,7 +85,8 @@ impl Group {
     /// The same in percent of `other`, unless that is zero.
     pub fn gain(&self, other: &Self) -> Option<Estimate> {
         let scale = Some(100.0 / other.estimate().mean.abs()).filter(|scale| scale.is_finite())?;
-        self.minus(other).map(|Estimate { mean, margin }| Estimate {
+        self.minus(other).map(|Estimate { mean, margin, p }| Estimate {
+            p,
             mean: mean * scale,
             margin: margin.map(|margin| margin * scale),
         })

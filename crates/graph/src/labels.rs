@@ -73,6 +73,13 @@ impl JoinedLabels {
         self.sets.items().len() > self.nodes.len()
     }
 
+    /// Each class with the number of its nodes.
+    pub fn class_sizes(&self) -> impl Iterator<Item = (&str, usize)> {
+        let mut sizes = vec![0; self.classes.len()];
+        self.sets.items().iter().for_each(|&label| sizes[label as usize] += 1);
+        self.classes.iter().map(String::as_str).zip(sizes)
+    }
+
     /// The first label of a row, if it has any.
     pub fn first_of(&self, node: u32) -> Option<&str> {
         Some(&self.classes[self.sets[self.nodes.binary_search(&node).ok()?][0] as usize])

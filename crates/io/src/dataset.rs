@@ -3,16 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tne_context::{Error, Message, Result, Wanted, admit, note, suggest};
 use tne_embedding::Features;
+use tne_evaluation::classify::NodeSplit;
 use tne_evaluation::links::HeldOut;
 use tne_graph::generate::Planted;
 use tne_graph::{Graph, JoinedLabels, Labels, Merges, Names, Timeline};
 use tne_numeric::Seed;
 
-use crate::folders;
 use crate::read::{self, Format, LabelColumns, Loaded, Options, Source};
+use crate::{folders, one_or_many};
 
 /// Where a data set comes from and how it is read.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -50,6 +52,9 @@ pub struct DataSpec {
     pub time_column: Option<String>,
     /// A file of the edges that link prediction is tested on.
     pub test_edges: Option<PathBuf>,
+    /// Files that split the nodes for classification. Each split is a repeat.
+    #[serde(deserialize_with = "one_or_many")]
+    pub split: Vec<PathBuf>,
     /// The columns of an edge's two ends.
     pub columns: Option<[String; 2]>,
     /// The node attribute that holds the names.
@@ -77,6 +82,8 @@ pub struct Dataset {
     pub timeline: Option<Timeline>,
     /// The edges to test link prediction on, if a file of them was named.
     pub test_edges: Option<Graph>,
+    /// The user's own splits of the nodes.
+    pub splits: Arc<[NodeSplit]>,
     /// The files that it was read from.
     pub files: Vec<PathBuf>,
     /// A line on what was read, then anything that the user should know.
@@ -134,13 +141,17 @@ impl DataSpec {
             .next()
             .transpose()
             .map_err(in_file)?;
+        let mut splits = Self::splits_for(&self.split, graph.names())?;
+        files.extend(self.split.iter().cloned());
         if self.largest_component {
             if timeline.is_some() {
                 return Err(Error::unsuitable(
                     "`largest_component` would choose nodes by later edges, so it can't go with `time_column`",
                 ));
             }
+            let all = graph.names().clone();
             graph = graph.largest_component();
+            splits = splits.iter().map(|split| split.renumbered(&all, graph.names())).collect();
             let inside = |labels: &Labels| {
                 labels
                     .pairs()
@@ -159,6 +170,7 @@ impl DataSpec {
             labels: joined.filter(|joined| !joined.nodes.is_empty()),
             features,
             timeline,
+            splits,
             files,
             notes,
             unlabelled: labels.err().unwrap_or("it has no labels".into()),
@@ -260,6 +272,11 @@ impl DataSpec {
             ..self.options()
         };
         Ok(Some(read::parse(&open(path.clone(), files)?, &options)?.graph))
+    }
+
+    /// The splits of `names` in all of `files`.
+    pub fn splits_for(files: &[PathBuf], names: &Names) -> Result<Arc<[NodeSplit]>> {
+        files.iter().map(|path| read::node_splits(&Source::open(path)?, names)).flatten_ok().collect()
     }
 
     /// The labels in the file or data set `source`, matched with `names`.

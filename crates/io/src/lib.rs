@@ -3,6 +3,7 @@
 mod dataset;
 pub mod folders;
 pub mod formula;
+mod lists;
 pub mod output;
 mod parquet;
 pub mod read;
@@ -11,6 +12,7 @@ pub mod version;
 pub mod write;
 
 pub use dataset::{DataSpec, Dataset};
+pub use lists::one_or_many;
 
 /// A hash of this crate's source.
 pub const SOURCE_HASH: &str = tne_fingerprint::source_hash!("src");

@@ -4,7 +4,7 @@ use strum::{IntoStaticStr, VariantArray};
 use tne_context::{Error, Result};
 use tne_numeric::check;
 
-pub use tne_evaluation::classify::{Classify, Protocol};
+pub use tne_evaluation::classify::{Classify, NodeSplit, Part, Protocol};
 pub use tne_evaluation::cluster::Cluster;
 pub use tne_evaluation::logistic::{OneVsRest, Solver};
 
@@ -223,8 +223,26 @@ const VALIDATION: &str = "Score on held-back training data, and leave the test d
 
 impl Settable for Classify {
     fn settings(&mut self, form: &mut Form) {
-        form.field("train_ratio", &mut self.train_ratio, "The share of the labelled nodes to train on");
-        form.field("repeats", &mut self.repeats, "The number of random splits");
+        form.when(self.splits.is_empty(), |form| {
+            form.field(
+                "train_per_class",
+                &mut self.train_per_class,
+                "Train on this many nodes of each class, and test on the rest. With 0, `train_ratio` decides",
+            );
+            form.when(self.train_per_class.fixed().is_none(), |form| {
+                form.field(
+                    "train_ratio",
+                    &mut self.train_ratio,
+                    "The share of the labelled nodes to train on",
+                );
+            });
+            form.field("repeats", &mut self.repeats, "The number of random splits");
+        });
+        form.field(
+            "metrics",
+            &mut self.metrics,
+            "What is measured: a list of `micro_f1`, `macro_f1`, `accuracy` and `roc_auc`",
+        );
         form.field(
             "protocol",
             &mut self.protocol,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tne_io::read;
 use tne_pipeline::settings::{Choice, Field, Form};
 use tne_pipeline::task::{self, Task, TaskKind, from_settings};
-use tne_pipeline::{Measure, Settings, evaluate_clusters, evaluate_labels, evaluate_links};
+use tne_pipeline::{DataSpec, Measure, Settings, evaluate_clusters, evaluate_labels, evaluate_links};
 
 use crate::args::{Flags, LabelArgs, MethodArgs, Reading, SettingFlags, TestedGraphArgs};
 use crate::session::Session;
@@ -36,14 +36,20 @@ fn means(measures: &[Measure]) -> Value {
     Measure::means(measures).into_iter().map(|(metric, mean)| (metric.to_string(), mean)).collect()
 }
 
-/// Micro- and macro-F1 of logistic regression, over random splits of the labelled nodes
+/// F1, accuracy and ROC-AUC of logistic regression, over splits of the labelled nodes
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tne eval classify vectors.parquet --labels labels.csv --train-ratio 0.1")]
+#[command(after_help = "Examples:
+  tne eval classify vectors.parquet --labels labels.csv --train-ratio 0.1
+  tne eval classify vectors.parquet --labels labels.csv --train-per-class 20
+  tne eval classify vectors.parquet --labels labels.csv --split split.csv")]
 pub struct Classify {
     /// The embedding's file
     embedding: PathBuf,
     #[command(flatten)]
     labels: LabelArgs,
+    /// Your own split, with the columns node and part (train, validation or test). Several are repeats
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["train_ratio", "train_per_class", "repeats"])]
+    split: Vec<PathBuf>,
     #[command(flatten)]
     settings: SettingFlags<Self>,
     /// Print JSON
@@ -54,6 +60,7 @@ pub struct Classify {
 impl Flags for Classify {
     const NAMES: &[(&str, Option<char>)] = &[
         ("train_ratio", None),
+        ("train_per_class", None),
         ("repeats", None),
         ("protocol", None),
         ("c", Some('c')),
@@ -68,13 +75,24 @@ impl Flags for Classify {
 
 impl Classify {
     fn run(&self, session: &Session) -> Result<Value> {
-        let task = from_settings(task::Classify::default(), &self.settings.0)?;
+        let given = &self.settings.0;
+        anyhow::ensure!(
+            !(given.contains_key("train_ratio") && given.contains_key("train_per_class")),
+            "--train-ratio and --train-per-class both size the training part; give one"
+        );
+        let task = task::Classify { metrics: task::Classify::METRICS.into(), ..Default::default() };
+        let task = from_settings(task, given)?;
         let embedding = read::embedding(&self.embedding)?;
         let labels = self.labels.load(embedding.names())?;
+        let task = task.on_splits(DataSpec::splits_for(&self.split, embedding.names())?);
         let mut fields = means(&evaluate_labels(&embedding, &labels, &task, &session.context)?);
         fields["protocol"] = task.protocol.name().into();
-        fields["train_ratio"] = task.train_ratio.into();
-        fields["repeats"] = task.repeats.into();
+        match task.train_per_class.fixed() {
+            Some(count) => fields["train_per_class"] = count.into(),
+            None if task.splits.is_empty() => fields["train_ratio"] = task.train_ratio.into(),
+            None => {}
+        }
+        fields["repeats"] = task.split_count().into();
         fields["labelled_nodes"] = labels.nodes.len().into();
         Ok(fields)
     }

@@ -80,6 +80,7 @@ impl Plan {
             methods.iter().map(|method| pins.of(&*method.recipe.method)).try_collect()?;
         let mut trials = IndexMap::new();
         for (data, &seed) in datasets.iter().cartesian_product(spec.seeds.iter().unique().collect_vec()) {
+            let tasks = tasks.iter().map(|task| task.on(data)).collect_vec();
             for ((method, outside), task) in methods.iter().zip(&outsides).cartesian_product(&tasks) {
                 let at =
                     |error| spec.origin.error(&["methods", &method.block.to_string()], format!("{error:#}"));
@@ -129,7 +130,7 @@ impl Plan {
     pub fn notes(&self) -> Vec<Message> {
         let of_data = |data: &Arc<Data>| {
             let of_methods = self.methods.iter().flat_map(|method| method.recipe.caveats(&data.graph));
-            let of_labels = self.tasks.iter().filter_map(|variant| match &variant.task {
+            let of_labels = self.tasks.iter().filter_map(|variant| match variant.on(data).task {
                 Task::Classify(task) => task.caveat(data.labels.as_ref()?),
                 _ => None,
             });

@@ -6,7 +6,7 @@ use tne_context::{Error, Result};
 use tne_pipeline::recipe::catalogue::setting_names;
 use tne_pipeline::settings::{Choice, Form};
 use tne_pipeline::task::TaskKind;
-use tne_pipeline::{Recipe, Settings, Task};
+use tne_pipeline::{Dataset, Recipe, Settings, Task};
 use toml::Value;
 
 use crate::spec::keys::key_of;
@@ -31,6 +31,17 @@ pub(super) struct Method {
 pub(super) struct TaskVariant {
     pub task: Task,
     pub settings: Settings,
+}
+
+impl TaskVariant {
+    /// The same task on the data set's own splits, if it has any.
+    pub fn on(&self, data: &Dataset) -> Self {
+        let task = match self.task.clone() {
+            Task::Classify(task) => Task::Classify(task.on_splits(data.splits.clone())),
+            other => other,
+        };
+        Self { settings: task.to_settings(), task }
+    }
 }
 
 impl Method {
@@ -112,7 +123,16 @@ fn expand(mut block: Settings, index: usize, columns: &mut Vec<String>) -> Resul
         }
     }
     if let Some(key) = select.iter().find(|key| {
-        matches!(key.as_str(), "method" | "train_ratio" | "test_ratio" | "repeats" | "validation")
+        matches!(
+            key.as_str(),
+            "method"
+                | "train_ratio"
+                | "train_per_class"
+                | "test_ratio"
+                | "repeats"
+                | "metrics"
+                | "validation"
+        )
     }) {
         return Err(Error::setting("select", format!("`{key}` can't be selected")));
     }
@@ -190,6 +210,12 @@ pub(super) fn tasks(spec: &mut Spec) -> anyhow::Result<(Vec<TaskVariant>, Vec<St
             all.filter_ok(|(_, used)| !sweep.exclude.iter().any(|filter| filter.matches(used))).collect()
         };
         let own = expand().map_err(|bad| origin.error(&[kind.name(), key_of(&bad)], &bad))?;
+        if own
+            .iter()
+            .any(|(task, _)| matches!(task, Task::Classify(own) if own.train_per_class.fixed().is_some()))
+        {
+            columns.push("train_per_class".into());
+        }
         pin_defaults(block, &Settings::new(), own.iter().map(|(_, settings)| settings));
         tasks.extend(own.into_iter().map(|(task, settings)| TaskVariant { task, settings }));
     }

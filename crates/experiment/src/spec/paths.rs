@@ -35,6 +35,7 @@ impl Spec {
             anchor(dataset.get_mut("features"), folder, true);
             anchor(dataset.get_mut("labels"), folder, false);
             anchor(dataset.get_mut("test_edges"), folder, false);
+            anchor(dataset.get_mut("split"), folder, false);
             anchor(Some(dataset), folder, true);
         }
         for block in self.methods.iter_mut().chain([&mut self.settings]) {

@@ -15,8 +15,8 @@ use crate::Filter;
 /// The most combinations of one block, and the most runs of one spec.
 pub(crate) const MAX_RUNS: usize = 100_000;
 
-/// The one setting whose value is a list, and no sweep.
-const LIST_SETTING: &str = "inputs";
+/// The settings whose value is a list, and no sweep.
+const LIST_SETTINGS: [&str; 2] = ["inputs", "metrics"];
 
 /// A block's settings, and how they are combined.
 pub(crate) struct Sweep {
@@ -118,7 +118,7 @@ impl Sweep {
         // Ranges go last, as they do in the resolved spec, so that it gives the same order and draws.
         for name in block.keys().sorted_by_key(|name| block[*name].is_table()).cloned().collect_vec() {
             let values = match &block[&name] {
-                list if name == LIST_SETTING => vec![list.clone()],
+                list if LIST_SETTINGS.contains(&name.as_str()) => vec![list.clone()],
                 Value::Array(values) if values.is_empty() => {
                     return Err(Error::setting(&name, format!("`{name}` is an empty list")));
                 }

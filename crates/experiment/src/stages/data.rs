@@ -17,7 +17,7 @@ pub struct Data {
     dataset: Arc<Dataset>,
     /// A hash of the names and edges.
     pub graph_hash: String,
-    /// A hash of which nodes have which labels.
+    /// A hash of which nodes have which labels, and of the user's splits of them.
     pub labels_hash: String,
     /// A hash of its test edges or times.
     pub(crate) held_out_hash: String,
@@ -26,7 +26,7 @@ pub struct Data {
 impl Data {
     /// Hashes `dataset`.
     pub fn new(dataset: Arc<Dataset>) -> Self {
-        let labels = dataset.labels.as_ref().map(|labels| (&labels.nodes, &labels.sets));
+        let labels = dataset.labels.as_ref().map(|labels| (&labels.nodes, &labels.sets, &dataset.splits));
         Self {
             graph_hash: hash(&dataset.graph),
             labels_hash: hash(&labels),

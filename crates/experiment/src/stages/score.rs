@@ -130,7 +130,12 @@ impl Step for Score {
     fn subject(&self) -> String {
         match self {
             Self::Classify(own, task) => {
-                format!("classify at {} with {}", task.train_ratio, own.embed.subject())
+                let training = match task.train_per_class.fixed() {
+                    _ if !task.splits.is_empty() => "on the given splits".into(),
+                    Some(count) => format!("from {count} of each class"),
+                    None => format!("at {}", task.train_ratio),
+                };
+                format!("classify {training} with {}", own.embed.subject())
             }
             Self::Cluster(own, ..) => format!("cluster with {}", own.embed.subject()),
             Self::Links { outer, scorer, .. } => {

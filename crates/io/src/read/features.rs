@@ -8,25 +8,17 @@ use tne_embedding::{Column, Features};
 use tne_graph::Names;
 use tne_numeric::{Ragged, Sparse};
 
-use super::labels::{NodeColumn, with_header};
+use super::node_table::{NodeRow, NodeTable};
 use super::npz::Archive;
-use super::table::Table;
 use super::table::values::{MISSING, is_number, number};
 use super::vectors::is_word2vec;
-use super::{Fault, Format, LabelColumns, Place, Source, embedding_of, holds_vectors};
+use super::{Fault, Format, Place, Source, embedding_of, holds_vectors};
 use crate::parquet::Cells;
 
 /// With this many columns of fractions and nothing else, a table holds vectors.
 const VECTOR_COLUMNS: usize = 32;
 
 type Columns = (Names, Vec<(String, Column)>);
-
-struct Record {
-    place: Place,
-    node: String,
-    /// The cells that aren't empty, with their column's position among the used ones.
-    cells: Vec<(usize, String)>,
-}
 
 /// Reads the features in `source`, with notes on how. `nodes` are the names that they are meant for.
 /// Of a table, only the `wanted` columns are used, or all if there are none.
@@ -42,8 +34,7 @@ pub fn features(source: &Source, nodes: &Names, wanted: &[String]) -> Result<(Fe
             return Err(source.error("it has no named columns to choose from"));
         }
         (_, Format::Npz) => of_archive(source.bytes()).map_err(|error| source.error(error.to_string()))?,
-        (_, Format::Parquet) => source.parse_parquet(|table| of_table(&table, nodes, wanted))?,
-        _ => source.parse_text(|text| of_table(&table(text, nodes)?, nodes, wanted))?,
+        _ => NodeTable::read(source, nodes, |table| of_table(table, wanted))?,
     };
     let known = (0..nodes.len()).filter(|&node| names.find(&nodes[node]).is_some()).count();
     if known == 0 {
@@ -75,48 +66,19 @@ fn of_archive(bytes: &[u8]) -> std::io::Result<Columns> {
     Ok((Names::numbered(matrix.rows), vec![("attr".into(), counts)]))
 }
 
-/// Features have any names, so a first row of words that are no node and occur nowhere else is the header.
-fn table<'a>(text: &'a str, nodes: &Names) -> Result<Table<'a>, Fault> {
-    let mut table = with_header(text, nodes, &LabelColumns::default())?;
-    let is_title = |field: &String| {
-        !is_number(field)
-            && nodes.find(field).is_none()
-            && table.sample[1..].iter().all(|row| !row.fields.contains(field))
-    };
-    if table.names.is_empty() && table.sample.first().is_some_and(|first| first.fields.iter().all(is_title)) {
-        table.take_header()?;
-    }
-    Ok(table)
-}
-
-fn of_table(table: &Table, nodes: &Names, wanted: &[String]) -> Result<Columns, Fault> {
-    let node = NodeColumn::new(table, nodes, None, None).map_err(|_| {
-        table.unclear("it is unclear which column holds the nodes; name it, and no other, `node`")
-    })?;
+fn of_table(own: &NodeTable, wanted: &[String]) -> Result<Columns, Fault> {
+    let table = &own.table;
     let used: Vec<usize> = match wanted {
-        [] => (0..table.width()).filter(|&column| column != node.column && !table.is_index(column)).collect(),
+        [] => own.other_columns(),
         _ => wanted
             .iter()
             .map(|name| table.chosen(name))
             .try_collect()
             .map_err(|problem| table.unclear(problem))?,
     };
-    let needed = used.iter().copied().chain([node.column]).unique().collect_vec();
-    let parts = table.read(&needed, |records: &mut Vec<Record>, place, fields| {
-        if fields.iter().skip(table.width()).any(|field| !field.is_empty()) {
-            return Err(format!("the row has more than the table's {} columns", table.width()).into());
-        }
-        let cell = |(index, &column): (usize, &usize)| {
-            let cell = *fields.get(column)?;
-            (!cell.is_empty() && !MISSING.contains(&cell)).then(|| (index, cell.to_owned()))
-        };
-        let node = Names::composed(node.of(fields).ok_or("the row has no node")?.to_owned()).into();
-        records.push(Record { place, node, cells: used.iter().enumerate().filter_map(cell).collect() });
-        Ok(())
-    })?;
-    let records = parts.into_iter().flatten().collect_vec();
+    let records = own.rows(&used)?;
     let names = Names::new(records.iter().map(|record| record.node.clone()).unique().collect_vec());
-    let row = |record: &Record| names.find(&record.node).expect("the names are the records'");
+    let row = |record: &NodeRow| names.find(&record.node).expect("the names are the records'");
     let records = records.iter().map(|record| (row(record), record)).sorted_by_key(|&(row, _)| row);
     let records = records.collect_vec();
     let titles = used.iter().map(|&column| table.title(column));
@@ -130,10 +92,12 @@ fn of_table(table: &Table, nodes: &Names, wanted: &[String]) -> Result<Columns, 
     Ok((names, columns))
 }
 
-fn long(records: &[(u32, &Record)], nodes: usize) -> Result<Column, Fault> {
-    fn cell(record: &Record, wanted: usize) -> Option<&str> {
-        record.cells.iter().find(|(index, _)| *index == wanted).map(|(_, cell)| cell.as_str())
-    }
+/// The cell in one of the used columns, unless it is missing.
+fn cell(row: &NodeRow, column: usize) -> Option<&str> {
+    row.cells.get(column).map(String::as_str).filter(|cell| !cell.is_empty() && !MISSING.contains(cell))
+}
+
+fn long(records: &[(u32, &NodeRow)], nodes: usize) -> Result<Column, Fault> {
     let features = Names::new(
         records.iter().filter_map(|(_, own)| cell(own, 0)).unique().map(String::from).collect_vec(),
     );
@@ -147,7 +111,7 @@ fn long(records: &[(u32, &Record)], nodes: usize) -> Result<Column, Fault> {
     Ok(Column::Counts(Sparse(Ragged::grouped(nodes, entries.iter().copied()))))
 }
 
-fn wide(records: &[(u32, &Record)], nodes: usize, width: usize) -> Result<Vec<Column>, Fault> {
+fn wide(records: &[(u32, &NodeRow)], nodes: usize, width: usize) -> Result<Vec<Column>, Fault> {
     if let Some((_, (_, again))) =
         records.iter().tuple_windows().find(|(a, b)| a.0 == b.0 && a.1.cells != b.1.cells)
     {
@@ -155,10 +119,9 @@ fn wide(records: &[(u32, &Record)], nodes: usize, width: usize) -> Result<Vec<Co
     }
     let mut cells = Array2::from_elem((width, nodes), None);
     for &(row, record) in records {
-        record
-            .cells
-            .iter()
-            .for_each(|(column, cell)| cells[(*column, row as usize)] = Some((cell.as_str(), record.place)));
+        for (column, own) in cells.column_mut(row as usize).iter_mut().enumerate() {
+            *own = cell(record, column).map(|text| (text, record.place));
+        }
     }
     cells.rows().into_iter().map(|column| typed(&column.to_vec())).collect()
 }

@@ -33,7 +33,7 @@ pub fn classifying_memory((nodes, dim): (usize, usize), classes: usize) -> u64 {
     4 * nodes as u64 * (4 * dim + 2 * classes) as u64
 }
 
-/// The F1 of a linear classifier on each of the task's splits of the labelled nodes.
+/// The scores of a linear classifier on each of the task's splits of the labelled nodes.
 pub fn evaluate_labels(
     embedding: &Embedding,
     labels: &JoinedLabels,

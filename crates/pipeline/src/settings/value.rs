@@ -7,6 +7,7 @@ use tne_context::suggest;
 use tne_embedding::Fusion;
 use tne_embedding::rolx::Reduction;
 use tne_embedding::skipgram::Trainer;
+use tne_evaluation::Metric;
 use tne_evaluation::classify::Protocol;
 use tne_evaluation::logistic::Solver;
 use tne_numeric::Auto;
@@ -123,6 +124,21 @@ impl Setting for Option<Vec<PathBuf>> {
     }
 }
 
+impl Setting for Vec<Metric> {
+    fn parse(value: &Value) -> Result<Self, String> {
+        value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+            .iter()
+            .map(Metric::parse)
+            .collect()
+    }
+
+    fn value(&self) -> Value {
+        Value::Array(self.iter().map(Setting::value).collect())
+    }
+}
+
 /// An enum whose variants are words.
 pub trait Choice: VariantArray + Copy + Into<&'static str> {
     /// Its word.
@@ -148,6 +164,7 @@ impl<T: Choice> Setting for T {
 }
 
 impl Choice for Fusion {}
+impl Choice for Metric {}
 impl Choice for Protocol {}
 impl Choice for Reduction {}
 impl Choice for Solver {}
