@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 from gensim.models import KeyedVectors
+from scipy.stats import ttest_rel
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
+from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 from sklearn.model_selection import ShuffleSplit
 from sklearn.multiclass import OneVsRestClassifier
 
@@ -90,6 +91,29 @@ def check_classification() -> None:
     theirs = np.mean([f1_score(y[b], model.fit(x[a], y[a]).predict(x[b]), average="macro") for a, b in splits])
     assert abs(ours - theirs) < 0.01, (ours, theirs)
 
+    is_train = np.arange(len(y)) % 5 == 0
+    pd.DataFrame({"node": range(len(y)), "part": np.where(is_train, "train", "test")}).to_csv("split.csv", index=False)
+    given = json.loads(tne("eval classify g.npz --labels labels.csv --split split.csv -c 1 --json"))
+    odds, truth = model.fit(x[is_train], y[is_train]).decision_function(x[~is_train]), y[~is_train]
+    predicted = model.classes_[odds.argmax(axis=1)]
+    expected = {
+        "accuracy": accuracy_score(truth, predicted),
+        "macro_f1": f1_score(truth, predicted, average="macro"),
+        "roc_auc": roc_auc_score(truth[:, None] == model.classes_, odds),
+    }
+    assert all(abs(given[name] - value) < 0.005 for name, value in expected.items()), (given, expected)
+
+
+def check_p_values() -> None:
+    tne("run quickstart.toml --out tested --set walks=5 --set seeds=0,1,2,3 --set train_ratio=0.3")
+    cell = ["dataset", "metric", "topics"]
+    means = pd.read_parquet("tested/scores.parquet").groupby([*cell, "seed"])["value"].mean()
+    tested = pd.read_csv("tested/summary.csv").dropna(subset="p_value").sort_values("p_value")
+    rows = tested[cell].itertuples(index=False, name=None)
+    theirs = np.array([ttest_rel(means[row], means[(*row[:2], "none")]).pvalue for row in rows])
+    holm = np.maximum.accumulate(theirs * np.arange(len(theirs), 0, -1)).clip(max=1)
+    assert len(theirs) >= 4 and np.allclose(tested[["p_value", "p_holm"]].T, [theirs, holm], rtol=1e-5), tested
+
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
@@ -99,4 +123,5 @@ if __name__ == "__main__":
         check_names()
         check_scores()
         check_classification()
-    print("pandas, polars, NumPy, gensim and scikit-learn agree with tne")
+        check_p_values()
+    print("pandas, polars, NumPy, gensim, SciPy and scikit-learn agree with tne")

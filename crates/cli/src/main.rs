@@ -17,6 +17,9 @@ use tne_pipeline::{Error, Observer};
 use crate::commands::*;
 use crate::session::{GlobalFlags, Session};
 
+#[global_allocator]
+static ALLOCATOR: tne_context::CountingAllocator = tne_context::CountingAllocator;
+
 /// Fast, reproducible node embeddings and experiments on them.
 #[derive(Parser)]
 #[command(name = "tne", version, after_help = EXAMPLES)]

@@ -2,13 +2,17 @@
 //!
 //! Nothing here decides a result, so this crate is in no cache key.
 
+mod allocator;
 mod context;
 mod error;
 mod memory;
 mod message;
 mod progress;
+mod usage;
 
+pub use allocator::CountingAllocator;
 pub use context::{Context, admit};
 pub use error::{Error, Result, suggest};
 pub use message::{Message, Spelling, Wanted};
 pub use progress::{Observer, Progress, checkpoint, note};
+pub use usage::{ProcessWatch, Usage};

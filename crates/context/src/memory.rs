@@ -1,6 +1,6 @@
-//! How much memory this process may still take.
+//! How much memory this process may still take, and how much a process holds.
 
-use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
+use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
 
 /// The least of what the machine, the process's own control group and `ulimit -v` leave.
 pub(crate) fn available() -> u64 {
@@ -18,6 +18,18 @@ pub(crate) fn available() -> u64 {
     limits
         .chain(address_space().map(|limit| limit.saturating_sub(mapped)))
         .fold(system.available_memory(), u64::min)
+}
+
+/// The bytes that `process` and its descendants hold in memory.
+pub(crate) fn resident(process: u32) -> u64 {
+    let Ok(mut system) = System::new_with_specifics(RefreshKind::nothing()) else { return 0 };
+    let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    let _ = system.refresh_processes_specifics(ProcessesToUpdate::All, false, memory);
+    let is_descendant = |id: Pid| {
+        let ancestors = std::iter::successors(Some(id), |&id| system.process(id)?.parent());
+        ancestors.take(system.processes().len()).any(|id| id.as_u32() == process)
+    };
+    system.processes().iter().filter(|(id, _)| is_descendant(**id)).map(|(_, own)| own.memory()).sum()
 }
 
 #[cfg(unix)]

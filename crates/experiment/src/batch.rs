@@ -64,7 +64,8 @@ impl Batch {
             let mut folders: Vec<Folder> =
                 self.plans.iter().map(|(plan, path)| Folder::create(path, plan)).try_collect()?;
             note(format!("{} stages to compute", jobs.len()));
-            let outcomes = schedule::run(&jobs, store, context, watcher);
+            let timed = self.plans.iter().any(|(plan, _)| plan.spec.timed);
+            let outcomes = schedule::run(&jobs, timed, store, context, watcher);
             checkpoint()?;
             for ((plan, _), folder) in self.plans.iter().zip(&mut folders) {
                 collect::save(plan, store, &outcomes, folder)

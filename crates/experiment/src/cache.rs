@@ -4,7 +4,7 @@
 //! any number of runs can share the folder, and a damaged entry is just a missing one.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
@@ -13,6 +13,7 @@ use anyhow::{Result, anyhow};
 use bytesize::ByteSize;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tne_context::Usage;
 use tne_datasets::sha256;
 use tne_io::folders;
 use tne_io::output::{self, TEMPORARY_PREFIX};
@@ -20,6 +21,8 @@ use tne_io::output::{self, TEMPORARY_PREFIX};
 const DEFAULT_LIMIT: ByteSize = ByteSize::gb(10);
 const EXTENSION: &str = "stage";
 const CHECKSUM_DIGITS: usize = 64;
+/// An entry starts with what its stage took, under a checksum of its own, padded to this size.
+const USAGE_BYTES: usize = 128;
 /// A temporary file this old belongs to a run that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
@@ -59,24 +62,40 @@ impl Cache {
 
     pub(crate) fn read<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         let bytes = fs::read(self.path(key)).ok()?;
-        let (checksum, content) = bytes.split_at_checked(CHECKSUM_DIGITS)?;
-        (checksum == Self::checksum(key, content).as_bytes()).then_some(())?;
+        let content = Self::verified(key, bytes.get(USAGE_BYTES..)?)?;
         // The time of last use decides what goes first; a read-only cache just can't keep it.
         let _ = File::open(self.path(key)).and_then(|file| file.set_modified(SystemTime::now()));
         postcard::from_bytes(content).ok()
     }
 
-    pub(crate) fn write(&self, key: &str, value: &impl Serialize) -> Result<()> {
+    /// What the stage of `key` took when it ran.
+    pub(crate) fn usage(&self, key: &str) -> Option<Usage> {
+        let mut bytes = [0; USAGE_BYTES];
+        File::open(self.path(key)).ok()?.read_exact(&mut bytes).ok()?;
+        postcard::from_bytes(Self::verified(key, &bytes)?).ok()
+    }
+
+    pub(crate) fn write(&self, key: &str, value: &impl Serialize, usage: Usage) -> Result<()> {
         let content = postcard::to_stdvec(value)?;
+        let mut head = postcard::to_stdvec(&usage)?;
+        head.resize(USAGE_BYTES - CHECKSUM_DIGITS, 0);
         output::replace(&self.path(key), |file| {
-            file.write_all(Self::checksum(key, &content).as_bytes())?;
-            file.write_all(&content)
+            [&head, &content].into_iter().try_for_each(|part| {
+                file.write_all(Self::checksum(key, part).as_bytes())?;
+                file.write_all(part)
+            })
         })?;
         if self.written.fetch_add(content.len() as u64, Ordering::Relaxed) > self.limit / 10 {
             self.written.store(0, Ordering::Relaxed);
             self.shrink(self.limit);
         }
         Ok(())
+    }
+
+    /// What follows the checksum in `bytes`, if it is sound.
+    fn verified<'a>(key: &str, bytes: &'a [u8]) -> Option<&'a [u8]> {
+        let (checksum, content) = bytes.split_at_checked(CHECKSUM_DIGITS)?;
+        (checksum == Self::checksum(key, content).as_bytes()).then_some(content)
     }
 
     /// The key is part of it, so that an entry under another's name is noticed too.

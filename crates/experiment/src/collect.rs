@@ -1,25 +1,25 @@
 //! Collects a plan's finished stages into its folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use itertools::Itertools;
-use tne_pipeline::Measure;
-use tne_pipeline::recipe::catalogue::setting_names;
-use tne_pipeline::task::TaskKind;
+use tne_context::Usage;
+use tne_pipeline::{Measure, Settings};
 
-use crate::folder::{DatasetRecord, StageRecord};
+use crate::keep::keep;
+use crate::manifest::{DatasetRecord, StageRecord, Timing};
 use crate::plan::{Candidate, Trial};
 use crate::schedule::{Outcome, Outcomes};
-use crate::stages::{AnyStage, Data, Pin, in_order};
-use crate::{Drawing, Folder, Plan, Row, Scores, Store};
+use crate::stages::{AnyStage, Data, Embed, Job, Pin, in_order};
+use crate::{Folder, Plan, Row, Scores, Store};
 
-/// The largest graph that is drawn.
-const MAX_DRAWN: usize = 2000;
+/// The digits of a key that a manifest shows.
+const KEY_DIGITS: usize = 16;
 
 /// Writes the scores, provenance and kept embeddings of `plan`, without the trials that failed.
 pub(crate) fn save(plan: &Plan, store: &Store, outcomes: &Outcomes, folder: &mut Folder) -> Result<()> {
-    let succeeded = |stage: &dyn AnyStage| matches!(outcomes.get(stage.key()), None | Some(Outcome::Done(_)));
+    let succeeded = |stage: &dyn AnyStage| matches!(outcomes.get(stage.key()), None | Some(Outcome::Done));
     let complete = |trial: &&Trial| {
         trial
             .candidates
@@ -34,21 +34,26 @@ pub(crate) fn save(plan: &Plan, store: &Store, outcomes: &Outcomes, folder: &mut
     manifest.methods = plan.settings();
     manifest.method_files =
         plan.files.iter().map(|file| (file.path.display().to_string(), file.sha256.clone())).collect();
-    let earlier: BTreeMap<String, Option<f64>> =
-        manifest.stages.drain(..).map(|stage| (stage.key, stage.seconds)).collect();
+    let earlier: HashMap<String, Usage> =
+        manifest.stages.drain(..).filter_map(|stage| Some((stage.key.clone(), stage.usage()?))).collect();
+    let usage = |job: &Job| store.usage(job.key()).or_else(|| earlier.get(&job.key()[..KEY_DIGITS]).copied());
     manifest.failures.clear();
     for job in in_order(plan.goals(), &|_| false) {
-        let (key, stage) = (job.key()[..16].to_owned(), job.describe());
-        let seconds = match outcomes.get(job.key()) {
-            Some(Outcome::Done(seconds)) => Some((seconds * 1e3).round() / 1e3),
-            Some(Outcome::Failed(message)) => {
-                manifest.failures.push(format!("{stage}: {message}"));
-                None
-            }
-            _ => earlier.get(&key).copied().flatten(),
-        };
-        manifest.stages.push(StageRecord { stage, key, cached: !outcomes.contains_key(job.key()), seconds });
+        if let Some(Outcome::Failed(message)) = outcomes.get(job.key()) {
+            manifest.failures.push(format!("{}: {message}", job.describe()));
+        }
+        let usage = usage(&job);
+        manifest.stages.push(StageRecord {
+            stage: job.describe(),
+            key: job.key()[..KEY_DIGITS].into(),
+            cached: !outcomes.contains_key(job.key()),
+            seconds: usage.map(|usage| usage.seconds),
+            threads: usage.map(|usage| usage.threads),
+            peak_bytes: usage.map(|usage| usage.peak_bytes),
+        });
     }
+    let embeddings = trials.iter().unique_by(|trial| (trial.cell.of_embedding().identity(), trial.seed));
+    manifest.timings = embeddings.filter_map(|trial| timing(trial, usage)).collect();
     folder.write(vec![(Folder::SCORES.into(), scores.to_parquet()?)])?;
     keep(plan, &trials, store, folder)?;
     folder.finish()
@@ -89,50 +94,11 @@ fn provenance(data: &Data) -> Result<DatasetRecord> {
     })
 }
 
-/// Saves the embeddings and the drawings that the spec asks for.
-fn keep(plan: &Plan, trials: &[&Trial], store: &Store, folder: &mut Folder) -> Result<()> {
-    let all = trials.iter().flat_map(|trial| {
-        trial.candidates.iter().filter_map(move |c| Some((trial, c, c.test.step.embed()?)))
-    });
-    let mut drawings = Vec::new();
-    for (trial, candidate, embed) in all
-        .filter(|_| plan.spec.keep_embeddings || plan.spec.draw)
-        .unique_by(|(_, _, embed)| embed.job().key().to_owned())
-    {
-        let of_embedding = |column: &&String| {
-            *column == "dataset" || *column == "test_ratio" || setting_names().any(|name| name == *column)
-        };
-        let part = if trial.cell.task() == Some(TaskKind::Links) { "training graph" } else { "" };
-        let label = trial.cell.label(&trial.cell.keys().filter(of_embedding).cloned().collect_vec());
-        let title =
-            format!("{label} {} {part} seed {}", candidate.choice, trial.seed).split_whitespace().join(" ");
-        if plan.spec.keep_embeddings {
-            let path = folder.claim_new(&format!("embeddings/{}", Folder::file_name(&title)), "parquet")?;
-            tne_io::write::embedding::write(&embed.embedding(store)?, &path)?;
-        }
-        let graph = embed.graph().get(store)?;
-        if plan.spec.draw
-            && trial.seed == plan.spec.seeds[0]
-            && graph.node_count() <= MAX_DRAWN
-            && let Some(topics) = embed.topics()
-        {
-            let edges = graph.edges().map(|(u, v, _)| (u, v)).collect();
-            let drawing = Drawing {
-                title,
-                names: graph.names().to_vec(),
-                topics: store.get(topics)?.partition(),
-                edges,
-            };
-            if !drawings
-                .iter()
-                .any(|other: &Drawing| other.topics == drawing.topics && other.edges == drawing.edges)
-            {
-                drawings.push(drawing);
-            }
-        }
-    }
-    if !drawings.is_empty() {
-        folder.write(vec![(Folder::DRAWINGS.into(), serde_json::to_vec(&drawings)?)])?;
-    }
-    Ok(())
+/// What the trial's embeddings took, if it has any and all their stages' usage is known.
+fn timing(trial: &Trial, usage: impl Fn(&Job) -> Option<Usage>) -> Option<Timing> {
+    let stages = trial.candidates.iter().filter_map(Candidate::embed).flat_map(Embed::stages);
+    let usages: Vec<Usage> =
+        stages.unique_by(|job| job.key().to_owned()).map(|job| usage(&job)).collect::<Option<_>>()?;
+    let usage = usages.into_iter().reduce(Usage::then)?;
+    Some(Timing { run: Settings::clone(&trial.cell.of_embedding()), seed: trial.seed, usage })
 }

@@ -1,6 +1,6 @@
 //! A run's folder. Its manifest lists the files that tne wrote there, and no other is ever replaced.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -10,63 +10,13 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tne_context::note;
 use tne_io::{output, version};
-use tne_pipeline::Settings;
 
-use crate::{Scores, Spec};
+use crate::manifest::SpecFile;
+use crate::{Manifest, Scores, Spec};
 
 /// What a run leaves at the top of its folder.
 const OUTPUTS: [&str; 6] =
     [Folder::MANIFEST, Folder::SPEC, Folder::SCORES, "report.html", "summary.md", "summary.csv"];
-
-/// How a run's results came about.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Manifest {
-    /// The version of the folder's format.
-    pub format: u32,
-    /// The program's version.
-    pub version: String,
-    /// A hash of the code that computed the scores.
-    pub code: String,
-    /// The spec's name.
-    pub name: String,
-    /// A hash of the parts of the spec that decide the scores, and of the data.
-    pub experiment: String,
-    /// The machine.
-    pub host: BTreeMap<String, String>,
-    /// Whether the run came to its end.
-    pub finished: bool,
-    /// The stages that failed, and why.
-    pub failures: Vec<String>,
-    /// The files that tne wrote here.
-    pub files: BTreeSet<String>,
-    /// The data.
-    pub datasets: Vec<DatasetRecord>,
-    /// Every setting of every method.
-    pub methods: Vec<Settings>,
-    /// The SHA-256 of each file that a method read.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub method_files: BTreeMap<String, String>,
-    /// Every stage.
-    pub stages: Vec<StageRecord>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct DatasetRecord {
-    pub name: String,
-    pub read: Vec<String>,
-    pub graph_sha256: String,
-    /// The SHA-256 of each file.
-    pub files: BTreeMap<String, String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct StageRecord {
-    pub stage: String,
-    pub key: String,
-    pub cached: bool,
-    /// Unknown for a stage that another run computed.
-    pub seconds: Option<f64>,
-}
 
 /// A graph with a topic for each node.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -193,7 +143,9 @@ impl Folder {
             ("system", format!("{} {}", std::env::consts::OS, std::env::consts::ARCH)),
             ("threads", rayon::current_num_threads().to_string()),
         ];
+        let source = spec.origin.source.as_ref().and_then(|source| folder.relative(source));
         folder.manifest = Manifest {
+            source,
             format: version::FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
             code: crate::stages::code_hash(),
@@ -205,6 +157,15 @@ impl Folder {
         folder.write(vec![(Self::SPEC.into(), toml::to_string(spec)?.into())])?;
         note(format!("{}: results go to {}", spec.name, path.display()));
         Ok(folder)
+    }
+
+    /// `source` as seen from here. A run of this folder's own resolved spec keeps the source that it had.
+    fn relative(&self, source: &SpecFile) -> Option<SpecFile> {
+        let path = pathdiff::diff_paths(source.path.canonicalize().ok()?, self.path.canonicalize().ok()?)?;
+        if path == Path::new(Self::SPEC) {
+            return self.manifest.source.clone();
+        }
+        path.to_str().is_some().then(|| SpecFile { path, ..source.clone() })
     }
 
     /// The files in the manifest, but for any that an edited one would place above the folder.
@@ -235,10 +196,15 @@ impl Folder {
 
     /// `title` as the name of a file on any system.
     pub fn file_name(title: &str) -> String {
-        let words = title
-            .split(|c: char| !c.is_ascii_alphanumeric() && !"_.".contains(c))
-            .map(|word| word.trim_matches('.'));
-        words.filter(|word| !word.is_empty()).join("-").to_lowercase().chars().take(120).collect()
+        const MAX_BYTES: usize = 160;
+        // Vowel signs and the like are no letters to Unicode, so all beyond ASCII stays but for gaps.
+        let is_gap = |c: char| match c.is_ascii() {
+            true => !c.is_ascii_alphanumeric() && !"_.".contains(c),
+            false => c.is_whitespace() || c.is_control(),
+        };
+        let words = title.split(is_gap).map(|word| word.trim_matches('.'));
+        let name = words.filter(|word| !word.is_empty()).join("-").to_lowercase();
+        name[..name.floor_char_boundary(MAX_BYTES)].into()
     }
 
     /// Lists `names` in the manifest before they are written, so that a killed run still owns them.

@@ -7,6 +7,8 @@ pub mod check;
 pub mod claims;
 mod collect;
 mod folder;
+mod keep;
+mod manifest;
 mod plan;
 pub mod schedule;
 mod scores;
@@ -16,12 +18,13 @@ pub mod stages;
 mod summary;
 
 pub use batch::Batch;
-pub use folder::{Drawing, Folder, Manifest};
+pub use folder::{Drawing, Folder};
+pub use manifest::{Manifest, Timing};
 pub use plan::Plan;
 pub use scores::{Cell, Row, Scores};
 pub use spec::Spec;
 pub use stages::Store;
-pub use summary::{Filter, Group, Summary};
+pub use summary::{CONDITIONS, Difference, Filter, Group, Summary};
 
 /// The error of a check or a job that failed, as opposed to bad usage or input.
 #[derive(Debug, thiserror::Error)]

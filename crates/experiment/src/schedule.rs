@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
-use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use tne_context::{Context, checkpoint};
@@ -24,8 +23,8 @@ struct Resources {
 /// How a stage ended.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Outcome {
-    /// It took this many seconds.
-    Done(f64),
+    /// Its output is stored.
+    Done,
     /// It failed with this message.
     Failed(String),
     /// One of its inputs failed, or the run was cancelled.
@@ -61,7 +60,7 @@ impl Queue {
 
     fn finish(&mut self, index: usize, outcome: &Outcome) {
         for &dependant in &self.dependants[index] {
-            self.doomed[dependant] |= !matches!(outcome, Outcome::Done(_));
+            self.doomed[dependant] |= *outcome != Outcome::Done;
             self.waiting_for[dependant] -= 1;
             if self.waiting_for[dependant] == 0 {
                 self.ready.insert(dependant);
@@ -71,7 +70,8 @@ impl Queue {
 }
 
 /// Runs `jobs`, which come inputs first. A failure stops only what depends on it.
-pub(crate) fn run(jobs: &[Job], store: &Store, context: &Context, watcher: Watcher) -> Outcomes {
+/// If they are `timed`, each runs alone.
+pub(crate) fn run(jobs: &[Job], timed: bool, store: &Store, context: &Context, watcher: Watcher) -> Outcomes {
     let all = Resources { threads: context.thread_count(), memory: context.memory_budget() };
     let mut free = all;
     let mut queue = Queue::new(jobs);
@@ -86,7 +86,8 @@ pub(crate) fn run(jobs: &[Job], store: &Store, context: &Context, watcher: Watch
                     break;
                 }
                 // Whole jobs side by side scale best, so a job gets more threads only when others can't use them.
-                let side_by_side = queue.ready.len().min((free.memory / memory.max(1)) as usize).max(1);
+                let waiting = if timed { 1 } else { queue.ready.len() };
+                let side_by_side = waiting.min((free.memory / memory.max(1)) as usize).max(1);
                 let used = Resources { threads: (free.threads / side_by_side).max(1), memory };
                 free = Resources { threads: free.threads - used.threads, memory: free.memory - used.memory };
                 queue.ready.remove(&index);
@@ -112,11 +113,10 @@ pub(crate) fn run(jobs: &[Job], store: &Store, context: &Context, watcher: Watch
 
 /// Runs `job` on threads of its own, so that waiting for its parts never starts another job.
 fn attempt(job: &Job, store: &Store, context: &Context) -> Outcome {
-    let start = Instant::now();
     let ended: Result<()> = catch_unwind(AssertUnwindSafe(|| context.run(|| job.run(store))))
         .unwrap_or_else(|_| Err(anyhow!("it stopped on a fault in tne")));
     match ended {
-        Ok(()) => Outcome::Done(start.elapsed().as_secs_f64()),
+        Ok(()) => Outcome::Done,
         Err(error) => Outcome::Failed(format!("{error:#}")),
     }
 }

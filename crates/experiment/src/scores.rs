@@ -2,12 +2,14 @@
 
 use std::io::Cursor;
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use polars::prelude::*;
 use tne_io::version;
+use tne_pipeline::recipe::NO_TOPICS;
+use tne_pipeline::recipe::catalogue::setting_names;
 use tne_pipeline::settings::{Choice, Setting, text};
 use tne_pipeline::task::{Baseline, TaskKind};
 use tne_pipeline::{Metric, Settings};
@@ -30,6 +32,12 @@ impl Deref for Cell {
     }
 }
 
+impl From<Settings> for Cell {
+    fn from(settings: Settings) -> Self {
+        Self(Arc::new(settings))
+    }
+}
+
 impl Cell {
     /// The fixed columns and the `swept` ones, out of all the `settings` of a run.
     pub(crate) fn new(dataset: &str, task: TaskKind, settings: &Settings, swept: &[String]) -> Self {
@@ -43,6 +51,15 @@ impl Cell {
         let mut cell = Settings::clone(self);
         cell.insert("metric".into(), metric.to_string().into());
         Self(Arc::new(cell))
+    }
+
+    /// The columns that say which embedding is scored.
+    pub fn of_embedding(&self) -> Self {
+        static NAMES: LazyLock<Vec<&str>> =
+            LazyLock::new(|| ["dataset", "task", "test_ratio"].into_iter().chain(setting_names()).collect());
+        let mut own = Settings::clone(self);
+        own.retain(|column, _| NAMES.contains(&column));
+        own.into()
     }
 
     /// Its task.
@@ -65,29 +82,40 @@ impl Cell {
         self.get(column).map(text).unwrap_or_default()
     }
 
-    /// A text that is equal for equal cells.
+    /// A text that is equal for equal cells, though a table may store 1 as 1.0 or, beside words, as a text.
     pub(crate) fn identity(&self) -> String {
-        self.iter().map(|(name, value)| format!("{name}={value}")).sorted().join(" ")
+        let entry = |(name, value): (&String, &Value)| {
+            let is_name = matches!(name.as_str(), "dataset" | "method");
+            let number = text(value).parse::<f64>().ok().filter(|_| !is_name);
+            format!("{name}={:?}", number.map_or_else(|| text(value), |number| number.to_string()))
+        };
+        self.iter().map(entry).sorted().join(" ")
     }
 
     /// The values of `columns` in words: names as they are, and other settings as `name=value`.
     pub fn label(&self, columns: &[String]) -> String {
-        let word = |column: &String| match (column.as_str(), self.get(column)?) {
-            ("topics", topics)
-                if columns.iter().take_while(|&other| other != column).any(|other| other == "method") =>
-            {
-                (text(topics) != "none").then(|| format!("+ {}", text(topics)))
+        self.label_by(columns, |column, value| match FIXED[..6].contains(&column) {
+            true => text(value),
+            false => format!("{column}={}", text(value)),
+        })
+    }
+
+    /// The values of `columns`, each as `spell` has it.
+    pub fn label_by(&self, columns: &[String], spell: impl Fn(&str, &Value) -> String) -> String {
+        let method = columns.iter().position(|column| column == "method");
+        let word = |(place, column): (usize, &String)| {
+            let value = self.get(column)?;
+            let has_no_topics = text(value) == NO_TOPICS;
+            match column.as_str() {
+                "topics" if method.is_some_and(|method| method < place) => {
+                    (!has_no_topics).then(|| format!("+ {}", spell(column, value)))
+                }
+                "topics" if has_no_topics => Some("no topics".into()),
+                "operator" if method.is_some() && self.heuristic().is_some() => None,
+                _ => Some(spell(column, value)),
             }
-            ("topics", topics) if text(topics) == "none" => Some("no topics".into()),
-            ("operator", _)
-                if self.heuristic().is_some() && columns.iter().any(|other| other == "method") =>
-            {
-                None
-            }
-            (_, value) if FIXED[..6].contains(&column.as_str()) => Some(text(value)),
-            (_, value) => Some(format!("{column}={}", text(value))),
         };
-        columns.iter().filter_map(word).join(" ")
+        columns.iter().enumerate().filter_map(word).join(" ")
     }
 }
 

@@ -2,20 +2,23 @@
 //! waiting for the one before, and a last job that collects the scores.
 
 use std::collections::HashMap;
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tne_context::note;
 use tne_io::folders;
+use tne_pipeline::Size;
 
 use crate::stages::{Job, RUN_VARIABLE, in_order};
 use crate::{Failed, Folder, Plan, Store};
 
-/// Under Slurm's default limit on an array. Past it, a task takes several stages.
+/// Under Slurm's default limit on an array.
 const MAX_TASKS: usize = 1000;
-/// What the program and a loaded plan take besides a stage.
+/// What the program takes besides its data and a stage.
 const BASE_MEGABYTES: u64 = 500;
 
 /// What each task asks for.
@@ -24,65 +27,111 @@ const BASE_MEGABYTES: u64 = 500;
 pub struct Resources {
     /// The partition.
     pub partition: Option<String>,
+    /// The account to charge.
+    pub account: Option<String>,
+    /// The quality of service.
+    pub qos: Option<String>,
     /// The time limit, as `sbatch --time` takes it.
     pub time: Option<String>,
     /// The memory, as `sbatch --mem` takes it. By default, from the stages' estimates.
     pub memory: Option<String>,
     /// The cores. By default, 1.
     pub cpus: Option<usize>,
+    /// The most tasks of an array. Past it, a task takes several stages. By default, what the site allows.
+    pub max_array: Option<NonZeroUsize>,
+    /// Further options for `sbatch`, such as `--constraint=avx512`.
+    pub options: Vec<String>,
 }
 
 impl Resources {
     /// These, with whatever they leave open taken from `others`.
     pub fn or(&self, others: Self) -> Self {
-        let Self { partition, time, memory, cpus } = self.clone();
+        let own = self.clone();
         Self {
-            partition: partition.or(others.partition),
-            time: time.or(others.time),
-            memory: memory.or(others.memory),
-            cpus: cpus.or(others.cpus),
+            partition: own.partition.or(others.partition),
+            account: own.account.or(others.account),
+            qos: own.qos.or(others.qos),
+            time: own.time.or(others.time),
+            memory: own.memory.or(others.memory),
+            cpus: own.cpus.or(others.cpus),
+            max_array: own.max_array.or(others.max_array),
+            // Of two values for one option, sbatch takes the later.
+            options: [others.options, own.options].concat(),
         }
     }
 }
 
-/// Submits the stages of `plan` that `store` lacks, and returns the id and number of tasks of each
-/// Slurm job. `resources` override the spec's.
-pub fn submit(
-    plan: &Plan,
-    store: &Store,
-    folder: &mut Folder,
-    resources: &Resources,
-) -> Result<Vec<(String, usize)>> {
+/// A job that Slurm has accepted.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Queued {
+    /// Slurm's id for it.
+    pub id: String,
+    /// The number of its tasks.
+    pub tasks: usize,
+}
+
+/// One call of `sbatch`.
+struct Request {
+    script: String,
+    /// An estimate of what a task needs besides the program.
+    bytes: u64,
+    /// The size of its array, if it is one.
+    tasks: Option<usize>,
+}
+
+/// Submits the stages of `plan` that `store` lacks. `resources` override the spec's.
+pub fn submit(plan: &Plan, store: &Store, folder: &mut Folder, resources: &Resources) -> Result<Vec<Queued>> {
     let jobs = in_order(plan.goals(), &|job| store.contains(job.key()));
     note(format!("{} stages to compute", jobs.len()));
     let resources = resources.or(plan.spec.slurm.clone().unwrap_or_default());
-    Ok(submit_jobs(&jobs, plan.run.as_deref(), folder, &resources)
-        .map_err(|error| Failed(format!("{error:#}")))?)
+    if let Some(word) = resources.options.iter().find(|option| !option.starts_with('-')) {
+        anyhow::bail!("`{word}` is no option of sbatch; write each as --name=value");
+    }
+    let max_tasks = resources.max_array.map_or_else(site_array_limit, NonZeroUsize::get);
+    let mut queued: Vec<Queued> = Vec::new();
+    for request in requests(plan, &jobs, max_tasks)? {
+        let id = sbatch(folder, &request, &resources, queued.last()).map_err(|error| {
+            let ids = queued.iter().map(|job| &job.id).join(" ");
+            let remark = format!(
+                "\nJobs {ids} are already queued. `scancel {ids}` stops them; what they finish is kept"
+            );
+            Failed(format!("{error:#}{}", if queued.is_empty() { "" } else { &remark }))
+        })?;
+        queued.push(Queued { id, tasks: request.tasks.unwrap_or(1) });
+    }
+    Ok(queued)
 }
 
-fn submit_jobs(
-    jobs: &[Job],
-    run: Option<&str>,
-    folder: &mut Folder,
-    resources: &Resources,
-) -> Result<Vec<(String, usize)>> {
-    let mut submitted: Vec<(String, usize)> = Vec::new();
-    let prelude = run.map(|run| format!("export {RUN_VARIABLE}={run}\n")).unwrap_or_default();
+/// The size of array that the cluster allows, if it tells.
+fn site_array_limit() -> usize {
+    let shown = Command::new("scontrol").args(["show", "config"]).output().map(|shown| shown.stdout);
+    let config = String::from_utf8(shown.unwrap_or_default()).unwrap_or_default();
+    let line = config.lines().find_map(|line| line.strip_prefix("MaxArraySize"));
+    line.and_then(|line| line.trim_start_matches([' ', '=']).parse().ok())
+        .unwrap_or(MAX_TASKS)
+        .clamp(1, MAX_TASKS)
+}
+
+fn requests(plan: &Plan, jobs: &[Job], max_tasks: usize) -> Result<Vec<Request>> {
+    let prelude = plan.run.as_ref().map(|run| format!("export {RUN_VARIABLE}={run}\n")).unwrap_or_default();
+    // Every task loads all the data sets.
+    let data: u64 = plan.datasets.iter().map(|data| Size::of(&data.graph).graph()).sum();
+    let bytes = |jobs: &[&Job]| data + jobs.iter().map(|job| job.memory()).max().unwrap_or(0);
+    let mut requests = Vec::new();
     for level in levels(jobs) {
-        let per_task = level.len().div_ceil(MAX_TASKS);
-        let cases = level.chunks(per_task).enumerate().map(|(task, jobs)| {
-            let keys: Vec<&str> = jobs.iter().map(|job| job.key()).collect();
-            format!("  {task}) stages='{}' ;;\n", keys.join(" "))
+        let tasks = level.chunks(level.len().div_ceil(max_tasks));
+        let cases = tasks.clone().enumerate().map(|(task, jobs)| {
+            format!("  {task}) stages='{}' ;;\n", jobs.iter().map(|job| job.key()).join(" "))
         });
-        let cases = format!("{prelude}case $SLURM_ARRAY_TASK_ID in\n{}esac\n", cases.collect::<String>());
-        let (tasks, memory) =
-            (level.len().div_ceil(per_task), level.iter().map(|job| job.memory()).max().unwrap_or(0));
+        let cases = format!("{prelude}case $SLURM_ARRAY_TASK_ID in\n{}esac\n", cases.format(""));
         let script = script(&cases, "work spec.toml $stages")?;
-        submitted.push((sbatch(folder, &script, resources, memory, Some(tasks), submitted.last())?, tasks));
+        requests.push(Request { script, bytes: bytes(&level), tasks: Some(tasks.len()) });
     }
+    // The last job reads what is kept, and computes again whatever the cache has lost.
+    let all = in_order(plan.goals(), &|_| false);
     let script = script(&prelude, "run spec.toml --out .")?;
-    submitted.push((sbatch(folder, &script, resources, 0, None, submitted.last())?, 1));
-    Ok(submitted)
+    requests.push(Request { script, bytes: bytes(&all.iter().collect_vec()), tasks: None });
+    Ok(requests)
 }
 
 fn levels(jobs: &[Job]) -> Vec<Vec<&Job>> {
@@ -118,29 +167,38 @@ fn script(prelude: &str, arguments: &str) -> Result<String> {
 
 fn sbatch(
     folder: &mut Folder,
-    script: &str,
+    request: &Request,
     resources: &Resources,
-    bytes: u64,
-    tasks: Option<usize>,
-    after: Option<&(String, usize)>,
+    after: Option<&Queued>,
 ) -> Result<String> {
+    let Request { script, bytes, tasks } = request;
     let name = format!("slurm/{}.sh", &tne_datasets::sha256(script)[..12]);
-    folder.write(vec![(name.clone(), script.into())])?;
+    folder.write(vec![(name.clone(), script.as_str().into())])?;
+    // sbatch refuses --mem beside --mem-per-cpu.
+    let has_memory = resources.options.iter().any(|option| option.starts_with("--mem-per-"));
+    let estimate = (!has_memory).then(|| format!("{}M", BASE_MEGABYTES + bytes * 3 / 2_000_000));
     let options = [
         ("job-name", Some(format!("tne-{}", Folder::file_name(&folder.manifest.name)))),
         ("output", Some("slurm/%j.log".into())),
         ("partition", resources.partition.clone()),
         ("time", resources.time.clone()),
-        ("mem", resources.memory.clone().or(Some(format!("{}M", BASE_MEGABYTES + bytes * 3 / 2_000_000)))),
+        ("account", resources.account.clone()),
+        ("qos", resources.qos.clone()),
+        ("mem", resources.memory.clone().or(estimate)),
         ("cpus-per-task", Some(resources.cpus.unwrap_or(1).to_string())),
         ("array", tasks.map(|tasks| format!("0-{}", tasks - 1))),
-        ("dependency", after.map(|(id, _)| format!("afterok:{id}"))),
+        ("dependency", after.map(|job| format!("afterok:{}", job.id))),
         // Without this, whatever follows a cancelled task would wait for ever.
         ("kill-on-invalid-dep", Some("yes".into())),
     ];
     let options = options.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?)));
-    let ended =
-        Command::new("sbatch").arg("--parsable").args(options).arg(name).current_dir(folder.path()).output();
+    let ended = Command::new("sbatch")
+        .arg("--parsable")
+        .args(options)
+        .args(&resources.options)
+        .arg(name)
+        .current_dir(folder.path())
+        .output();
     let ended = ended.context("can't start `sbatch`; is this a Slurm login node?")?;
     ensure!(ended.status.success(), "{}", String::from_utf8_lossy(&ended.stderr).trim());
     Ok(String::from_utf8_lossy(&ended.stdout).trim().split(';').next().unwrap_or_default().into())

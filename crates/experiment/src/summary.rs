@@ -1,19 +1,20 @@
 //! Scores by cell: means, intervals over seeds, and paired differences from a baseline.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use tne_evaluation::stats::Estimate;
+use tne_context::Usage;
+use tne_evaluation::stats::{Estimate, holm};
 use tne_pipeline::Settings;
 use tne_pipeline::settings::number;
 use toml::Value;
 
-use crate::{Cell, Scores, Spec};
+use crate::{Cell, Row, Scores, Spec, Timing};
 
 /// The columns that say what is measured and on what, rather than how the embedding was made.
-const CONDITIONS: [&str; 10] = [
+pub const CONDITIONS: [&str; 10] = [
     "dataset",
     "task",
     "metric",
@@ -69,9 +70,38 @@ pub struct Group {
     pub cell: Cell,
     /// Each seed's mean over the repeats.
     pub by_seed: BTreeMap<u32, f64>,
+    /// The number of repeats of a seed.
+    pub repeats: usize,
+    /// What `select` chose, and how often, the commonest first.
+    pub choices: Vec<(String, usize)>,
+    /// What its embedding took: the mean time over the seeds, and the most threads and memory.
+    pub usage: Option<Usage>,
+}
+
+/// How a group differs from its baseline.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Difference {
+    /// The difference, paired by seed.
+    pub estimate: Estimate,
+    /// Its p-value, corrected for the other comparisons of its table.
+    pub corrected_p: Option<f64>,
 }
 
 impl Group {
+    fn new(rows: Vec<&Row>) -> Self {
+        let seeds = rows.iter().map(|row| (row.seed, row.value)).into_group_map();
+        let mean =
+            |(&seed, values): (&u32, &Vec<f64>)| (seed, values.iter().sum::<f64>() / values.len() as f64);
+        let choices = rows.iter().filter_map(|row| row.selected.clone()).counts().into_iter();
+        Self {
+            cell: rows[0].cell.clone(),
+            by_seed: seeds.iter().map(mean).collect(),
+            repeats: rows.len() / seeds.len(),
+            choices: choices.sorted_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0))).collect(),
+            usage: None,
+        }
+    }
+
     /// The mean over seeds.
     pub fn estimate(&self) -> Estimate {
         Estimate::of(self.by_seed.values().copied()).expect("a group has a seed")
@@ -119,21 +149,9 @@ pub struct Summary {
 impl Summary {
     /// Groups `scores`, with the baseline and expected values of `spec`.
     pub fn new(scores: &Scores, spec: &Spec) -> Self {
-        let mut cells: IndexMap<String, (&Cell, BTreeMap<u32, Vec<f64>>)> = IndexMap::new();
-        for row in &scores.0 {
-            cells
-                .entry(row.cell.identity())
-                .or_insert((&row.cell, BTreeMap::new()))
-                .1
-                .entry(row.seed)
-                .or_default()
-                .push(row.value);
-        }
-        let mean = |(seed, values): (u32, Vec<f64>)| (seed, values.iter().sum::<f64>() / values.len() as f64);
-        let groups = cells
-            .into_values()
-            .map(|(cell, seeds)| Group { cell: cell.clone(), by_seed: seeds.into_iter().map(mean).collect() })
-            .collect_vec();
+        let mut cells: IndexMap<String, Vec<&Row>> = IndexMap::new();
+        scores.0.iter().for_each(|row| cells.entry(row.cell.identity()).or_default().push(row));
+        let groups = cells.into_values().map(Group::new).collect_vec();
         let baseline = spec.baseline.clone().unwrap_or_else(|| default_baseline(&groups));
         let baselines = groups
             .iter()
@@ -148,6 +166,32 @@ impl Summary {
             Some((Filter(columns.iter().cloned().zip(keys.iter().cloned()).collect()), number(value)?))
         });
         Self { groups, baseline, baselines, expected: expected.collect() }
+    }
+
+    /// Gives each group what its embedding took.
+    pub fn with_timings(mut self, timings: &[Timing]) -> Self {
+        let by_run = timings.iter().map(|own| (Cell::from(own.run.clone()).identity(), own.usage));
+        let by_run: HashMap<String, Vec<Usage>> = by_run.into_group_map();
+        for group in &mut self.groups {
+            group.usage = by_run.get(&group.cell.of_embedding().identity()).and_then(|seeds| {
+                let all = seeds.iter().copied().reduce(Usage::then)?;
+                Some(Usage { seconds: all.seconds / seeds.len() as f64, ..all })
+            });
+        }
+        self
+    }
+
+    /// What the others are compared with.
+    pub fn baseline(&self) -> &Filter {
+        &self.baseline
+    }
+
+    /// How each of `groups` that has a baseline differs from it. They are one family of tests.
+    pub fn differences(&self, groups: &[&Group]) -> Vec<Option<Difference>> {
+        let estimates = groups.iter().map(|group| group.minus(self.baseline_of(group)?)).collect_vec();
+        let corrected = holm(estimates.iter().map(|estimate| estimate.as_ref()?.p));
+        let pairs = estimates.into_iter().zip(corrected);
+        pairs.map(|(estimate, corrected_p)| Some(Difference { estimate: estimate?, corrected_p })).collect()
     }
 
     /// The groups that pass `filter`.

@@ -3,8 +3,10 @@
 use anyhow::Result;
 use itertools::Itertools;
 use proptest::prelude::*;
+use tne_evaluation::stats::is_significant;
 use tne_experiment::stages::in_order;
-use tne_experiment::{Batch, Plan, Scores, Spec, Store, Summary};
+use tne_experiment::{Batch, Plan, Row, Scores, Spec, Store, Summary};
+use tne_numeric::{Seed, unit};
 use tne_pipeline::recipe::catalogue::{self, Owner};
 use tne_pipeline::settings::{Choice, Field, Form, assignment};
 use tne_pipeline::task::TaskKind;
@@ -77,6 +79,7 @@ fn changed(field: &Field) -> Value {
         Value::Float(0.0) => 0.25.into(),
         Value::Float(number) => (number * 0.75).into(),
         Value::Boolean(flag) => (!flag).into(),
+        Value::Array(items) => items[1..].to_vec().into(),
         value => field
             .choices
             .iter()
@@ -232,9 +235,34 @@ fn equal_methods_are_rarely_called_different() {
             &spec,
         );
         let group = summary.groups.last().unwrap();
-        group.minus(summary.baseline_of(group).unwrap()).unwrap().differs_from_zero()
+        is_significant(summary.differences(&[group])[0].unwrap().corrected_p)
     };
     assert!((0..100).filter(|&trial| differs(trial)).count() <= 10);
+}
+
+/// Sixty methods whose scores differ by chance alone. Uncorrected, most such tables would have a star.
+#[test]
+fn a_large_table_of_equal_methods_rarely_has_any_star() {
+    const TABLES: usize = 400;
+    let findings = |table: usize| {
+        let mut stream = Seed::new(0).stream(table);
+        let row = |(method, seed): (u32, u32)| Row {
+            cell: toml::toml! { method = (format!("m{method}")) }.into(),
+            seed,
+            repeat: 0,
+            value: (0..6).map(|_| f64::from(unit(&mut stream))).sum(),
+            selected: None,
+        };
+        let summary =
+            Summary::new(&Scores((0..60).cartesian_product(0..5).map(row).collect()), &Spec::default());
+        let differences = summary.differences(&summary.groups.iter().collect_vec()).into_iter().flatten();
+        let found = differences.map(|own| [is_significant(own.estimate.p), is_significant(own.corrected_p)]);
+        found.fold([false; 2], |any, own| [any[0] | own[0], any[1] | own[1]])
+    };
+    let all = (0..TABLES).map(findings).collect_vec();
+    let [plain, corrected] = [0, 1].map(|kind| all.iter().filter(|own| own[kind]).count());
+    // At a rate of 5%, 400 tables give more than 30 about once in a hundred.
+    assert!(plain > TABLES / 2 && corrected <= 30, "{plain} {corrected}");
 }
 
 const BLOCKS: [&str; 5] = [

@@ -1,4 +1,4 @@
-//! The workspace's only `unsafe` code: hints about memory, which change no result.
+//! Hints about memory, which need `unsafe` and change no result.
 #![allow(unsafe_code)]
 
 /// Starts loading the cache line of `value`.

@@ -3,12 +3,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use tne_experiment::Folder;
 use tne_experiment::check::{Tolerance, Verdict};
+use tne_report::verdict;
 
 use crate::session::Session;
 
 /// Compare a run's mean scores with its spec's expected values, or with an earlier run
 #[derive(clap::Args)]
-#[command(after_help = "It lists each cell that moved, and exits with 1 on a drop or a missing cell.
+#[command(after_help = "It lists what differs from the earlier run, then each cell that moved.
+It exits with 1 on a drop or a missing cell.
 
 Examples:
   tne check results/table2
@@ -25,6 +27,9 @@ pub struct Check {
     /// Fail on any change, up or down
     #[arg(long, conflicts_with = "tolerance")]
     exact: bool,
+    /// Print Markdown, for a pull request
+    #[arg(long)]
+    markdown: bool,
 }
 
 impl Check {
@@ -37,9 +42,7 @@ impl Check {
         let runs = Folder::open_all(&self.folder)?;
         let earlier = self.against.as_deref().map(Folder::open_all).transpose()?;
         let verdict = Verdict::of(&runs, earlier.as_deref(), tolerance)?;
-        for (finding, _) in &verdict.findings {
-            session.print(format_args!("{finding}\n"))?;
-        }
-        session.print(verdict.conclusion()? + "\n")
+        session.print(if self.markdown { verdict::markdown(&verdict) } else { verdict::text(&verdict) })?;
+        verdict.conclusion().map(drop)
     }
 }

@@ -28,22 +28,10 @@ impl Data {
     pub fn run(&self, session: &Session) -> Result<()> {
         let entries = tne_datasets::entries();
         let Some(Action::Fetch { names }) = &self.action else {
-            let karate =
-                ["karate", "A club that split in two; ships with tne", "Zachary 1977"].map(Into::into).into();
-            let rows = [karate].into_iter().chain(
-                entries
-                    .iter()
-                    .map(|entry| vec![entry.name.clone(), entry.about.clone(), entry.credit.clone()]),
-            );
-            return session.print(
-                Table {
-                    header: ["name", "about", "credit"].map(Into::into).into(),
-                    labels: 3,
-                    rows: rows.collect(),
-                    ..Table::default()
-                }
-                .text(),
-            );
+            let karate = ["karate", "A club that split in two; ships with tne", "Zachary 1977"];
+            let public = entries.iter().map(|entry| [&*entry.name, &entry.about, &entry.credit]);
+            let table = Table::new(["name", "about", "credit"], 3, [karate].into_iter().chain(public));
+            return session.print(table.text());
         };
         let all: Vec<String> = entries.iter().map(|entry| entry.name.clone()).collect();
         for name in if names.is_empty() { &all } else { names }.iter().filter(|name| *name != "karate") {

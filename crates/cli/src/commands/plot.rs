@@ -6,7 +6,7 @@ use tne_io::output::{self, Staged};
 use tne_io::read;
 use tne_pipeline::topic_models::LouvainLevels;
 use tne_pipeline::{Recipe, communities, map};
-use tne_report::plot::{Figure, Map, Picture};
+use tne_report::plot::{Figure, Format, Map};
 
 use crate::args::{LabelArgs, Reading};
 use crate::session::Session;
@@ -37,7 +37,7 @@ pub struct Plot {
 impl Plot {
     pub fn run(&self, session: &Session) -> Result<()> {
         let output = self.output.clone().unwrap_or(self.embedding.with_extension("png"));
-        Picture::wants_svg(&output)?;
+        Format::of(&output)?;
         output::check(&output, [&self.embedding])?;
         let embedding = read::embedding(&self.embedding)?;
         let groups = match &self.graph {
@@ -50,7 +50,7 @@ impl Plot {
         };
         let title = self.embedding.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let group = |row: usize| Some(groups.as_ref()?.first_of(row as u32)?.to_owned());
-        let picture = Map::new(title, &map(&embedding, &session.context)?, group).render()?;
+        let picture = Map::new(title, &map(&embedding, &session.context)?, group);
         Staged::commit_harmless(vec![picture.stage(&output)?], self.force || self.output.is_some())?;
         note(format!("wrote {}", output.display()));
         Ok(())

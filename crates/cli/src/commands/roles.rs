@@ -4,6 +4,7 @@ use anyhow::Result;
 use tne_io::output::{self, Staged};
 use tne_io::write::tables;
 use tne_pipeline::{Auto, roles};
+use tne_report::plot::Figure;
 use tne_report::role_meanings;
 
 use crate::args::GraphArgs;
@@ -36,7 +37,7 @@ impl Roles {
         output::check(&output, &data.files)?;
         let count = self.roles.map_or(Auto::Automatic, |count| Auto::Fixed(count.into()));
         let found = roles(&data.graph, count, &session.context)?;
-        let (meanings, picture) = role_meanings(&found)?;
+        let (meanings, picture) = role_meanings(&found);
 
         let shares = (0..found.meanings.len()).map(|role| format!("role_{role}"));
         let header = ["node".into(), "role".into()].into_iter().chain(shares);

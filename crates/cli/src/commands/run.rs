@@ -73,12 +73,7 @@ fn listing(all: &[Job], missing: &[Job]) -> String {
     let row = |job: &Job| {
         vec![if keys.contains(job.key()) { "to run" } else { "cached" }.into(), job.describe(), size(job)]
     };
-    let table = Table {
-        header: ["state", "stage", "memory"].map(Into::into).into(),
-        labels: 2,
-        rows: all.iter().map(row).collect(),
-        ..Table::default()
-    };
+    let table = Table::new(["state", "stage", "memory"], 2, all.iter().map(row));
     let largest =
         missing.iter().max_by_key(|job| job.memory()).map(|job| format!("; the largest needs {}", size(job)));
     format!(

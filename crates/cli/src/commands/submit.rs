@@ -1,8 +1,9 @@
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use tne_experiment::cache::Cache;
-use tne_experiment::slurm::{self, Resources};
+use tne_experiment::slurm::{self, Queued, Resources};
 use tne_experiment::{Batch, Folder, Store};
 
 use super::run::tell_of_earlier_results;
@@ -23,6 +24,12 @@ pub struct Submit {
     /// The partition
     #[arg(long)]
     partition: Option<String>,
+    /// The account to charge
+    #[arg(long)]
+    account: Option<String>,
+    /// The quality of service
+    #[arg(long)]
+    qos: Option<String>,
     /// Each task's time limit, as sbatch takes it
     #[arg(long)]
     time: Option<String>,
@@ -32,6 +39,12 @@ pub struct Submit {
     /// Each task's cores [default: 1]
     #[arg(long)]
     cpus: Option<usize>,
+    /// The most tasks of one job array [default: the site's MaxArraySize, at most 1000]
+    #[arg(long, value_name = "TASKS")]
+    max_array: Option<NonZeroUsize>,
+    /// A further option for sbatch, such as --sbatch=--constraint=avx512. It can be given several times
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
+    sbatch: Vec<String>,
 }
 
 impl Submit {
@@ -43,11 +56,15 @@ impl Submit {
             time: self.time.clone(),
             memory: self.mem.clone().or(budget),
             cpus: self.cpus,
+            account: self.account.clone(),
+            qos: self.qos.clone(),
+            max_array: self.max_array,
+            options: self.sbatch.clone(),
         };
         for (plan, path) in &self.specs.batch(session)?.plans {
             let mut folder = Folder::create(path, plan)?;
             tell_of_earlier_results(&folder, session);
-            for (id, tasks) in slurm::submit(plan, &store, &mut folder, &resources)? {
+            for Queued { id, tasks } in slurm::submit(plan, &store, &mut folder, &resources)? {
                 session.print(format_args!("job {id}: {tasks} tasks\n"))?;
             }
         }

@@ -33,7 +33,7 @@ fn the_starter_specs_run_in_an_empty_folder() {
     place.ok("run . --out all");
     assert!(
         place.text("all/README.md").contains("selected q")
-            && place.bytes("all/quickstart/plots/quickstart-1.png").starts_with(b"\x89PNG")
+            && place.bytes("all/quickstart/plots/quickstart-micro-f1.png").starts_with(b"\x89PNG")
     );
 }
 

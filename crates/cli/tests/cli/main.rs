@@ -3,6 +3,7 @@
 mod commands;
 mod documents;
 mod features;
+mod harness;
 mod links;
 #[cfg(unix)]
 mod reading;

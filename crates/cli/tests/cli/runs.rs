@@ -189,6 +189,6 @@ fn the_report_is_remade_from_the_folder_alone_and_keeps_text_as_text() {
     );
     assert!(
         place.text("out/summary.csv").contains(",'=<b>")
-            && place.text("out/tables/s-1.tex").contains("=$<$b$>$\\&\\_")
+            && place.text("out/tables/s-micro-f1.tex").contains("=$<$b$>$\\&\\_")
     );
 }

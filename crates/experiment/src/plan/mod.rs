@@ -21,7 +21,7 @@ use toml::Value;
 use self::variants::{Method, TaskVariant};
 use crate::spec::keys;
 use crate::spec::sweep::MAX_RUNS;
-use crate::stages::{AnyStage, Data, Job, Outside, Pin, Pins, Score, Stage};
+use crate::stages::{AnyStage, Data, Embed, Job, Outside, Pin, Pins, Score, Stage};
 use crate::{Cell, Spec};
 
 /// A spec, ready to run.
@@ -54,6 +54,13 @@ pub(crate) struct Candidate {
     pub validation: Option<Arc<Stage<Score>>>,
 }
 
+impl Candidate {
+    /// The embedding that is tested.
+    pub fn embed(&self) -> Option<&Embed> {
+        self.test.step.embed()
+    }
+}
+
 impl Plan {
     /// Plans `specs`, loading each data set once.
     pub fn all(specs: Vec<Spec>) -> Result<Vec<Self>> {
@@ -77,7 +84,7 @@ impl Plan {
         let datasets = load(&spec, loaded)?;
         let mut pins = Pins::new();
         let outsides: Vec<Outside> =
-            methods.iter().map(|method| pins.of(&*method.recipe.method)).try_collect()?;
+            methods.iter().map(|method| pins.of(&*method.recipe.method, &method.name)).try_collect()?;
         let mut trials = IndexMap::new();
         for (data, &seed) in datasets.iter().cartesian_product(spec.seeds.iter().unique().collect_vec()) {
             let tasks = tasks.iter().map(|task| task.on(data)).collect_vec();
@@ -85,6 +92,9 @@ impl Plan {
                 let at =
                     |error| spec.origin.error(&["methods", &method.block.to_string()], format!("{error:#}"));
                 if task.task.suits(&data.recipe(&method.recipe)) && !method.excludes(&data.name, task) {
+                    if task.task.kind() != TaskKind::Links {
+                        require_labels(&spec, data, &datasets)?;
+                    }
                     let (cell, candidate) =
                         candidate(data, method, outside, task, &columns, seed).map_err(at)?;
                     add(&mut trials, cell, seed, candidate).map_err(at)?;
@@ -161,7 +171,7 @@ impl Plan {
                 [&candidate.test].into_iter().chain(&candidate.validation).map(|stage| stage.clone() as Job),
             );
             if self.spec.keep_embeddings || self.spec.draw {
-                let embed = candidate.test.step.embed();
+                let embed = candidate.embed();
                 goals.extend(embed.map(|embed| embed.job()));
                 goals.extend(embed.and_then(|embed| Some(embed.topics()?.clone() as Job)));
             }
@@ -220,6 +230,13 @@ fn candidate(
     ))
 }
 
+fn require_labels(spec: &Spec, data: &Data, all: &[Arc<Data>]) -> Result<()> {
+    data.required_labels().map(drop).map_err(|error| {
+        let index = all.iter().position(|other| other.name == data.name).unwrap_or_default();
+        spec.origin.error(&["datasets", &index.to_string(), "graph"], error)
+    })
+}
+
 fn load(spec: &Spec, loaded: &mut HashMap<String, Arc<Data>>) -> Result<Vec<Arc<Data>>> {
     if spec.datasets.is_empty() {
         return Err(spec.origin.error(&[], "the spec needs `datasets`, such as datasets = [\"karate\"]"));
@@ -242,9 +259,6 @@ fn load(spec: &Spec, loaded: &mut HashMap<String, Arc<Data>>) -> Result<Vec<Arc<
         };
         if datasets.iter().any(|other| other.name == data.name) {
             return Err(at("name", format!("two data sets are called `{}`; give each a `name`", data.name)));
-        }
-        if spec.classify.is_some() || spec.cluster.is_some() {
-            data.required_labels().map_err(|error| at("graph", error.to_string()))?;
         }
         loaded.insert(value.to_string(), data.clone());
         datasets.push(data);

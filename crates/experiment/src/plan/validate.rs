@@ -10,6 +10,7 @@ use tne_pipeline::settings::{number, text};
 
 use super::Plan;
 use crate::Filter;
+use crate::spec::PlotSpec;
 
 /// Every column that tables, plots, claims and expected values name must be one that can exist.
 /// A value needn't occur in this run, so that `--set` can run a part of a spec.
@@ -54,13 +55,14 @@ pub(super) fn references(plan: &Plan) -> Result<()> {
     spec.baseline.iter().try_for_each(|baseline| filter(&["baseline"], baseline))?;
     for (index, table) in spec.tables.iter().enumerate() {
         let path = ["tables", &index.to_string()];
-        filter(&path, &table.filter)
-            .and(table.blocks.iter().chain(&table.columns).try_for_each(|name| column(&path, name)))?;
+        table.filters.iter().try_for_each(|own| filter(&path, own))?;
+        table.blocks.iter().chain(&table.columns).try_for_each(|name| column(&path, name))?;
     }
     for (index, plot) in spec.plots.iter().enumerate() {
         let path = ["plots", &index.to_string()];
-        filter(&path, &plot.filter)
-            .and(plot.panels.iter().chain(&plot.x).try_for_each(|name| column(&path, name)))?;
+        filter(&path, &plot.filter)?;
+        let x = plot.x.iter().filter(|x| *x != PlotSpec::SECONDS);
+        plot.panels.iter().chain(x).try_for_each(|name| column(&path, name))?;
     }
     for (index, claim) in spec.claims.iter().enumerate() {
         [&claim.filter, &claim.better, &claim.than]

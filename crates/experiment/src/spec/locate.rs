@@ -5,16 +5,20 @@ use std::fmt::Display;
 use tne_io::read::Fault;
 use toml::de::{DeTable, DeValue};
 
+use crate::manifest::SpecFile;
+
 /// A spec's file name and text.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Origin {
     file: String,
     text: String,
+    /// The file, if it came from one.
+    pub source: Option<SpecFile>,
 }
 
 impl Origin {
     pub fn new(file: &str, text: &str) -> Self {
-        Self { file: file.into(), text: text.into() }
+        Self { file: file.into(), text: text.into(), source: None }
     }
 
     /// The offset of the longest start of `path` that the text has, and whether that is all of it.

@@ -20,6 +20,7 @@ pub(crate) use locate::Origin;
 
 use self::keys::{check_keys, key_of};
 use crate::Filter;
+use crate::manifest::SpecFile;
 
 /// An experiment.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -39,6 +40,8 @@ pub struct Spec {
     pub keep_embeddings: bool,
     /// Whether each graph is drawn with its nodes coloured by topic.
     pub draw: bool,
+    /// Whether its stages run one at a time on all threads, so that their times compare.
+    pub timed: bool,
     /// What the other results are compared with.
     pub baseline: Option<Filter>,
     /// Settings that all methods share.
@@ -105,9 +108,9 @@ pub struct Claim {
 pub struct TableSpec {
     /// Its caption.
     pub title: String,
-    /// The scores that it shows.
-    #[serde(rename = "where")]
-    pub filter: Filter,
+    /// It shows the scores that pass any of these, or all if there are none.
+    #[serde(rename = "where", deserialize_with = "tne_io::one_or_many")]
+    pub filters: Vec<Filter>,
     /// What its blocks of rows stand for.
     pub blocks: Vec<String>,
     /// What its columns stand for.
@@ -125,10 +128,15 @@ pub struct PlotSpec {
     /// The scores that it shows.
     #[serde(rename = "where")]
     pub filter: Filter,
-    /// The numeric setting along the horizontal axis. Without one, scores are dots.
+    /// The numeric setting along the horizontal axis, or [`Self::SECONDS`]. Without one, scores are dots.
     pub x: Option<String>,
     /// What its panels stand for.
     pub panels: Vec<String>,
+}
+
+impl PlotSpec {
+    /// The `x` that stands for the embedding's run time.
+    pub const SECONDS: &str = "seconds";
 }
 
 impl Spec {
@@ -141,6 +149,8 @@ impl Spec {
         }
         let whole = std::path::absolute(path)?;
         spec.anchor_paths(whole.parent().unwrap_or(&whole));
+        let expected_sha256 = tne_datasets::sha256(serde_json::to_vec(&spec.expected)?);
+        spec.origin.source = Some(SpecFile { path: whole, expected_sha256 });
         overrides
             .iter()
             .try_for_each(|(key, value)| spec.set(key, value).with_context(|| format!("--set {key}")))?;
@@ -211,12 +221,18 @@ impl Spec {
         Ok(files)
     }
 
+    /// The table of the data set that is called `name` in results, if it has one.
+    pub fn dataset(&self, name: &str) -> Option<&Value> {
+        self.datasets
+            .iter()
+            .find(|&table| table.clone().try_into().is_ok_and(|data: DataSpec| data.name() == name))
+    }
+
     /// The columns that its baseline, tables, plots, claims and expected values name.
     pub(crate) fn named_columns(&self) -> impl Iterator<Item = &String> {
-        let tables = self
-            .tables
-            .iter()
-            .flat_map(|table| table.filter.keys().chain(&table.blocks).chain(&table.columns));
+        let tables = self.tables.iter().flat_map(|table| {
+            table.filters.iter().flat_map(Filter::keys).chain(&table.blocks).chain(&table.columns)
+        });
         let plots = self.plots.iter().flat_map(|plot| plot.filter.keys().chain(&plot.panels).chain(&plot.x));
         let filters = self
             .claims

@@ -9,7 +9,7 @@ use toml::Value;
 use super::{Origin, Spec, keys};
 
 const LISTS: [&str; 2] = ["seeds", "datasets"];
-const SWITCHES: [&str; 4] = ["name", "title", "keep_embeddings", "draw"];
+const SWITCHES: [&str; 5] = ["name", "title", "keep_embeddings", "draw", "timed"];
 
 impl Spec {
     /// Sets a top-level key, `table.key`, or a bare setting in all the methods or tasks that take it.

@@ -10,7 +10,7 @@ use tne_pipeline::{Embedding, Recipe};
 
 use super::topics::{FitTopics, TopicVectors};
 use super::vectors::NodeVectors;
-use super::{Code, GraphSource, Job, Outside, Stage, Step, Store};
+use super::{Code, GraphSource, Job, Outside, Stage, Step, Store, in_order};
 
 /// A recipe applied to a graph with a seed.
 #[derive(Debug, Clone)]
@@ -55,6 +55,12 @@ impl Embed {
         self.assembled.clone().map_or(self.nodes.clone(), |stage| stage as Job)
     }
 
+    /// All its stages, without those of its graph.
+    pub fn stages(&self) -> Vec<Job> {
+        let of_graph = in_order(self.graph().inputs(), &|_| false);
+        in_order([self.job()], &|job| of_graph.iter().any(|other| other.key() == job.key()))
+    }
+
     /// The stage of the coarsest topics, if there are any.
     pub fn topics(&self) -> Option<&Arc<Stage<FitTopics>>> {
         Some(&self.assembled.as_ref()?.step.levels.first()?.step.topics)
@@ -90,7 +96,7 @@ impl Step for Assembled {
     }
 
     fn subject(&self) -> String {
-        let method = self.nodes.step.method.name();
+        let method = &self.nodes.step.outside.name.0;
         self.levels
             .first()
             .map_or(self.nodes.step.subject(), |level| format!("{method} + {}", level.step.subject()))

@@ -33,6 +33,18 @@ pub(crate) struct Outside {
     readers: Option<&'static str>,
     /// The run, where a program may depend on anything, so that no other run uses its result.
     pub run: Option<String>,
+    /// What the spec calls the method.
+    pub name: Unkeyed,
+}
+
+/// A text for people, which leaves a key alone.
+#[derive(Clone, Default)]
+pub(crate) struct Unkeyed(pub String);
+
+impl std::fmt::Debug for Unkeyed {
+    fn fmt(&self, _: &mut std::fmt::Formatter) -> std::fmt::Result {
+        Ok(())
+    }
 }
 
 impl Outside {
@@ -58,7 +70,7 @@ impl Pins {
         Self { known: HashMap::new(), run: std::env::var(RUN_VARIABLE).unwrap_or_else(|_| fresh()) }
     }
 
-    pub fn of(&mut self, method: &dyn Method) -> Result<Outside> {
+    pub fn of(&mut self, method: &dyn Method, name: &str) -> Result<Outside> {
         let origin = method.origin();
         for path in origin.files() {
             if !self.known.contains_key(path) {
@@ -66,6 +78,7 @@ impl Pins {
             }
         }
         Ok(Outside {
+            name: Unkeyed(name.into()),
             files: origin.files().iter().map(|path| self.known[path].clone()).collect_vec(),
             readers: (origin != Origin::Computed).then_some(tne_io::SOURCE_HASH),
             run: matches!(origin, Origin::Program { has_others: true, .. }).then(|| self.run.clone()),

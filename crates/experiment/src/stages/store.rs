@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
-use tne_context::{checkpoint, note};
+use tne_context::{Usage, checkpoint, note};
 
 use super::{Stage, Step};
 use crate::cache::Cache;
@@ -17,6 +17,8 @@ type Held = HashMap<String, Arc<dyn Any + Send + Sync>>;
 pub struct Store {
     cache: Option<Cache>,
     held: Mutex<Held>,
+    /// What the stages of this process took.
+    usages: Mutex<HashMap<String, Usage>>,
     /// Whether an output is of use only in the cache.
     must_cache: bool,
 }
@@ -47,8 +49,10 @@ impl Store {
         if let Some(output) = held.or_else(|| self.cache.as_ref()?.read(&stage.key).map(Arc::new)) {
             return Ok(output);
         }
-        let output = Arc::new(stage.step.compute(self)?);
-        match self.cache.as_ref().map(|cache| cache.write(&stage.key, &*output)) {
+        let (output, usage) = Usage::of(|| stage.step.compute(self));
+        let output = Arc::new(output?);
+        self.usages.lock().unwrap_or_else(PoisonError::into_inner).insert(stage.key.clone(), usage);
+        match self.cache.as_ref().map(|cache| cache.write(&stage.key, &*output, usage)) {
             Some(Ok(())) => return Ok(output),
             Some(Err(error)) if self.must_cache => return Err(error),
             Some(Err(error)) if self.held().is_empty() => {
@@ -59,6 +63,12 @@ impl Store {
         }
         self.held().insert(stage.key.clone(), output.clone());
         Ok(output)
+    }
+
+    /// What the stage with this key took when it ran, if that is known.
+    pub(crate) fn usage(&self, key: &str) -> Option<Usage> {
+        let own = self.usages.lock().unwrap_or_else(PoisonError::into_inner).get(key).copied();
+        own.or_else(|| self.cache.as_ref()?.usage(key))
     }
 
     /// Brings the cache back within its limit.

@@ -27,7 +27,7 @@ impl Step for NodeVectors {
     }
 
     fn subject(&self) -> String {
-        self.graph.subject(self.method.name(), self.seed)
+        self.graph.subject(&self.outside.name.0, self.seed)
     }
 
     fn compute(&self, store: &Store) -> Result<Trained> {

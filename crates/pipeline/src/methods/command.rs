@@ -5,7 +5,7 @@ use std::process::{Child, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use tne_context::{Error, Result, checkpoint};
+use tne_context::{Error, ProcessWatch, Result, checkpoint};
 use tne_graph::Graph;
 use tne_io::write::tables;
 
@@ -63,6 +63,7 @@ impl Command {
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut running = Running(command.spawn()?);
         let start = Instant::now();
+        let mut watch = ProcessWatch::of(running.0.id());
         loop {
             if let Some(status) = running.0.try_wait()? {
                 return Ok(status);
@@ -72,6 +73,7 @@ impl Command {
                 return Err(io::Error::new(io::ErrorKind::TimedOut, problem));
             }
             checkpoint()?;
+            watch.look();
             std::thread::sleep(POLL);
         }
     }

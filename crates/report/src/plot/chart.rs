@@ -1,4 +1,4 @@
-//! Scores in panels: lines with error bands, or dots with error bars.
+//! Scores in panels: lines with error bands, dots with error bars, or marks against time.
 
 use itertools::Itertools;
 use plotters::prelude::*;
@@ -12,16 +12,28 @@ const FOOTER: i32 = 26;
 
 pub(crate) struct Chart {
     pub title: String,
-    /// Without it, each series is a row with a dot.
-    pub x_label: Option<String>,
+    pub axis: Axis,
     pub metric: String,
     pub series: Vec<String>,
     pub panels: Vec<Panel>,
     pub columns: usize,
 }
 
+/// What runs from left to right.
+#[derive(PartialEq)]
+pub(crate) enum Axis {
+    /// The score, so that each series is a row with a dot.
+    Score,
+    /// The setting of this name.
+    Setting(String),
+    /// The run time, on a logarithmic scale.
+    Seconds,
+}
+
 pub(crate) struct Panel {
     pub title: String,
+    /// Panels of the same data sets and metrics invite comparison, and share the scale of their scores.
+    pub scale: Vec<(String, String)>,
     pub points: Vec<Point>,
 }
 
@@ -41,21 +53,55 @@ impl Point {
     }
 }
 
-impl Panel {
-    fn scores(&self) -> std::ops::Range<f64> {
+impl Chart {
+    fn scores(&self, panel: &Panel) -> std::ops::Range<f64> {
+        let points =
+            self.panels.iter().filter(|other| other.scale == panel.scale).flat_map(|other| &other.points);
         padded(
-            self.points
-                .iter()
-                .flat_map(|point| [point.ends().0, point.ends().1].into_iter().chain(point.expected)),
+            points.flat_map(|point| [point.ends().0, point.ends().1].into_iter().chain(point.expected)),
             0.08,
         )
     }
-}
 
-impl Chart {
+    /// A panel's title, and room for two axes.
+    fn frame<'a, B: DrawingBackend>(canvas: &'a Canvas<B>, panel: &Panel) -> ChartBuilder<'a, 'static, B> {
+        let s = canvas.scale;
+        let mut builder = ChartBuilder::on(&canvas.area);
+        builder.caption(printable(&panel.title), canvas.font(16)).margin(8 * s);
+        builder.x_label_area_size(42 * s).y_label_area_size(62 * s);
+        builder
+    }
+
+    fn times<B: DrawingBackend>(&self, canvas: &Canvas<B>, panel: &Panel) -> Drawn<B> {
+        let s = canvas.scale as u32;
+        // Whole powers of ten, and the same in every panel.
+        let all =
+            self.panels.iter().flat_map(|panel| &panel.points).filter_map(|point| Some(point.x?.log10()));
+        let powers = padded(all, 0.03);
+        let powers = powers.start.floor()..powers.end.ceil();
+        let ticks = (powers.end - powers.start) as usize + 1;
+        let mut chart = Self::frame(canvas, panel).build_cartesian_2d(powers, self.scores(panel))?;
+        let seconds =
+            |power: &f64| if power.fract() == 0.0 { tick(&10f64.powf(*power)) } else { String::new() };
+        let mut mesh = chart.configure_mesh();
+        mesh.max_light_lines(0).bold_line_style(GRID.stroke_width(s)).label_style(canvas.font(14));
+        mesh.x_labels(ticks).y_labels(7).x_label_formatter(&seconds).y_label_formatter(&tick);
+        mesh.x_desc("seconds to embed").y_desc(&self.metric).draw()?;
+        let (left, top) = canvas.area.get_base_pixel();
+        for point in &panel.points {
+            let Some(power) = point.x.map(f64::log10) else { continue };
+            let (low, high) = point.ends();
+            let ink = colour(point.series);
+            chart.draw_series([PathElement::new([(power, low), (power, high)], ink.stroke_width(s))])?;
+            let (x, y) = chart.backend_coord(&(power, point.y.mean));
+            canvas.put_mark(point.series, (x - left, y - top), 5.0, ink.into())?;
+        }
+        Ok(())
+    }
+
     fn panel_size(&self) -> (i32, i32) {
         let width = |several: i32| if self.columns == 1 { 520 } else { several };
-        if self.x_label.is_some() {
+        if self.axis != Axis::Score {
             (width(420), 310)
         } else {
             (width(270), 90 + LEGEND_LINE * self.series.len() as i32)
@@ -70,13 +116,7 @@ impl Chart {
         let evenly = xs.len() > 2 && xs[0] > 0.0 && xs.windows(2).all(|pair| pair[1] >= 1.9 * pair[0]);
         let place = |x: f64| if evenly { xs.partition_point(|&other| other < x) as f64 } else { x };
         let range = padded(xs.iter().map(|&x| place(x)), 0.05);
-        let mut builder = ChartBuilder::on(&canvas.area);
-        builder
-            .caption(printable(&panel.title), canvas.font(16))
-            .margin(8 * s)
-            .x_label_area_size(42 * s)
-            .y_label_area_size(62 * s);
-        let mut chart = builder.build_cartesian_2d(range, panel.scores())?;
+        let mut chart = Self::frame(canvas, panel).build_cartesian_2d(range, self.scores(panel))?;
         let x_tick = |x: &f64| {
             if evenly {
                 xs.get(*x as usize).filter(|_| x.fract() == 0.0).map(f64::to_string).unwrap_or_default()
@@ -131,13 +171,10 @@ impl Chart {
         labels_at: Option<(&Canvas<B>, i32)>,
     ) -> Drawn<B> {
         let (s, rows) = (canvas.scale, self.series.len() as f64);
-        let mut builder = ChartBuilder::on(&canvas.area);
-        builder
-            .caption(printable(&panel.title), canvas.font(16))
-            .margin(8 * s)
-            .margin_right(18 * s)
-            .x_label_area_size(42 * s);
-        let mut chart = builder.build_cartesian_2d(panel.scores(), 0.0..rows)?;
+        let scores = self.scores(panel);
+        let mut frame = Self::frame(canvas, panel);
+        frame.margin_right(18 * s).y_label_area_size(0);
+        let mut chart = frame.build_cartesian_2d(scores.clone(), 0.0..rows)?;
         let mut mesh = chart.configure_mesh();
         mesh.max_light_lines(0)
             .disable_y_mesh()
@@ -147,7 +184,7 @@ impl Chart {
         let height = |series: usize| rows - 0.5 - series as f64;
         for (series, name) in self.series.iter().enumerate() {
             chart.draw_series([PathElement::new(
-                [(panel.scores().start, height(series)), (panel.scores().end, height(series))],
+                [(scores.start, height(series)), (scores.end, height(series))],
                 GRID,
             )])?;
             if let Some((whole, right)) = labels_at {
@@ -191,9 +228,10 @@ impl Figure for Chart {
         let ((width, height), labels) = (self.panel_size(), widest(&self.series) + 20);
         for (index, panel) in self.panels.iter().enumerate() {
             let (left, top) = ((index % self.columns) as i32 * width, (index / self.columns) as i32 * height);
-            match &self.x_label {
-                Some(x_label) => self.lines(&canvas.part((left, top), (width, height)), panel, x_label)?,
-                None => self.dots(
+            match &self.axis {
+                Axis::Setting(name) => self.lines(&canvas.part((left, top), (width, height)), panel, name)?,
+                Axis::Seconds => self.times(&canvas.part((left, top), (width, height)), panel)?,
+                Axis::Score => self.dots(
                     &canvas.part((labels + left, top), (width, height)),
                     panel,
                     (left == 0).then_some((canvas, labels)),
@@ -204,14 +242,19 @@ impl Figure for Chart {
         let key = [
             (
                 any(|point| point.y.margin.is_some()),
-                if self.x_label.is_some() { "Bands: 95% over seeds." } else { "Bars: 95% over seeds." },
+                if matches!(self.axis, Axis::Setting(_)) {
+                    "Bands: 95% over seeds."
+                } else {
+                    "Bars: 95% over seeds."
+                },
             ),
-            (any(|point| point.expected.is_some()) && self.x_label.is_none(), "Crosses: expected values."),
+            (any(|point| point.expected.is_some()) && self.axis == Axis::Score, "Crosses: expected values."),
         ];
         let key = key.iter().filter(|(shown, _)| *shown).map(|(_, text)| text).join(" ");
         canvas.text(&key, (10, self.size().1 - FOOTER / 2), HPos::Left, &RGBColor(90, 90, 90))?;
-        self.x_label
-            .iter()
-            .try_for_each(|_| canvas.legend(&self.series, (width * self.columns as i32 + 12, 45)))
+        match self.axis {
+            Axis::Score => Ok(()),
+            _ => canvas.legend(&self.series, (width * self.columns as i32 + 12, 45)),
+        }
     }
 }

@@ -1,6 +1,7 @@
-//! Pictures, drawn once for SVG and once for PNG, with an embedded font.
+//! Figures, which draw themselves on any canvas with an embedded font.
 
 mod chart;
+mod format;
 mod heatmap;
 mod map;
 mod network;
@@ -9,20 +10,20 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Once;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use tne_io::output::Staged;
 
-pub(crate) use chart::{Chart, Panel, Point};
+pub(crate) use chart::{Axis, Chart, Panel, Point};
+pub use format::Format;
 pub use heatmap::Heatmap;
 pub use map::Map;
 pub(crate) use network::Network;
 
 /// The name under which the embedded font is registered, and which SVG viewers look for.
 const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
-const PNG_SCALE: i32 = 2;
 const LEGEND_LINE: i32 = 20;
 const MAX_LABEL_CHARS: usize = 60;
 
@@ -37,34 +38,8 @@ const COLOURS: [RGBColor; 7] = [
     BLACK,
 ];
 
-/// A rendered figure.
-pub struct Picture {
-    /// Its caption.
-    pub title: String,
-    /// The vector version.
-    pub svg: String,
-    /// The bitmap version.
-    pub png: Vec<u8>,
-}
-
-impl Picture {
-    /// Whether `path` asks for SVG rather than PNG.
-    pub fn wants_svg(path: &Path) -> Result<bool> {
-        match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-            Some(extension) if extension == "svg" || extension == "png" => Ok(extension == "svg"),
-            _ => bail!("{}: a picture's file must end in .png or .svg", path.display()),
-        }
-    }
-
-    /// Writes the version that the end of `path` names.
-    pub fn stage(&self, path: &Path) -> Result<Staged> {
-        let bytes = if Self::wants_svg(path)? { self.svg.as_bytes() } else { &self.png };
-        Ok(Staged::new(path, |file| file.write_all(bytes))?)
-    }
-}
-
 /// Something that can be drawn.
-pub trait Figure {
+pub trait Figure: Sized {
     /// Its caption.
     fn title(&self) -> &str;
     /// Its width and height in points.
@@ -72,22 +47,10 @@ pub trait Figure {
     /// Draws it.
     fn draw<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B>;
 
-    /// Draws it in both formats.
-    fn render(&self) -> Result<Picture> {
-        register_font_once();
-        let (width, height) = self.size();
-        let pixels = |scale: i32| ((width * scale) as u32, (height * scale) as u32);
-        let (mut svg, mut png, (across, down)) = (String::new(), Vec::new(), pixels(PNG_SCALE));
-        let mut rgb = vec![0; (across * down * 3) as usize];
-        paint(self, SVGBackend::with_string(&mut svg, pixels(1)), 1)?;
-        paint(self, BitMapBackend::with_buffer(&mut rgb, (across, down)), PNG_SCALE)?;
-        let mut encoder = png::Encoder::new(&mut png, across, down);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.set_compression(png::Compression::Default);
-        // Flat colours compress best as they are.
-        encoder.set_filter(png::FilterType::NoFilter);
-        encoder.write_header()?.write_image_data(&rgb)?;
-        Ok(Picture { title: self.title().into(), svg, png })
+    /// Writes it in the format that the end of `path` names.
+    fn stage(&self, path: &Path) -> Result<Staged> {
+        let bytes = Format::of(path)?.render(self)?;
+        Ok(Staged::new(path, |file| file.write_all(&bytes))?)
     }
 }
 
@@ -95,13 +58,6 @@ fn register_font_once() {
     static REGISTERED: Once = Once::new();
     REGISTERED
         .call_once(|| _ = plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular()));
-}
-
-fn paint<B: DrawingBackend>(figure: &(impl Figure + ?Sized), backend: B, scale: i32) -> Result<()> {
-    let canvas = Canvas { area: backend.into_drawing_area(), scale };
-    let painted =
-        canvas.area.fill(&WHITE).and_then(|()| figure.draw(&canvas)).and_then(|()| canvas.area.present());
-    painted.map_err(|error| anyhow!("can't draw {:?}: {error}", figure.title()))
 }
 
 /// The result of drawing.
