@@ -2,11 +2,14 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 use bytesize::ByteSize;
 use serde_json::Value;
+use tne_io::output;
+use tne_io::write::tables;
 use tne_pipeline::Context;
 
 use crate::terminal::Terminal;
@@ -52,6 +55,19 @@ impl Session {
         match self.terminal.pause(|| write(&mut io::stdout().lock())) {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(()),
+        }
+    }
+
+    /// Writes [`tables::pairs`] to the file at `path`, or else to standard output.
+    pub fn write_pairs<'a>(
+        &self,
+        path: Option<&Path>,
+        header: &[&str],
+        rows: impl Iterator<Item = ([&'a str; 2], f32, impl Iterator<Item = &'a str>)>,
+    ) -> Result<()> {
+        match path {
+            Some(path) => Ok(output::replace(path, |out| tables::pairs(header, rows, out))?),
+            None => self.write(|out| tables::pairs(header, rows, out)),
         }
     }
 

@@ -129,3 +129,13 @@ pub fn suggest<'a>(name: &str, valid: impl IntoIterator<Item = &'a str>) -> Stri
         (None, false) => format!("others are called {}, ...", valid[..3].join(", ")),
     }
 }
+
+/// The one of many `names` that `typed` is a slip for: at most one letter in four is wrong.
+pub fn nearest_spelling<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let length = typed.chars().count();
+    let allowed = length / 4;
+    let alike = names.into_iter().filter(|name| name.chars().count().abs_diff(length) <= allowed);
+    let slips = alike.map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name));
+    slips.filter(|&(slips, _)| slips <= allowed).min_by_key(|&(slips, _)| slips).map(|(_, name)| name)
+}

@@ -12,7 +12,7 @@ mod usage;
 
 pub use allocator::CountingAllocator;
 pub use context::{Context, admit};
-pub use error::{Error, Result, suggest};
+pub use error::{Error, Result, nearest_spelling, suggest};
 pub use message::{Message, Spelling, Wanted};
 pub use progress::{Observer, Progress, checkpoint, note};
 pub use usage::{ProcessWatch, Usage};

@@ -3,7 +3,9 @@
 use itertools::Itertools;
 use ndarray::{Array2, ArrayView2, Axis};
 use tne_context::{Error, Result};
+use tne_geometry::nearest::{Effort, Neighbour, directions, nearest};
 use tne_graph::{Names, Sides};
+use tne_numeric::Ragged;
 
 /// A finite vector for each node, in the canonical order of their names.
 #[derive(Debug, Clone, PartialEq)]
@@ -61,20 +63,38 @@ impl Embedding {
 
     /// The `count` other nodes with the highest cosine similarity to `node`, the nearest first. With
     /// two sides, they are on its own. A vector of zeros has no direction, and is near nothing.
-    pub fn nearest(&self, node: u32, count: usize) -> Result<Vec<(u32, f32)>> {
-        let own = self.vectors.row(node as usize);
-        let length = own.dot(&own).sqrt();
-        if length == 0.0 {
+    pub fn nearest(&self, node: u32, count: usize) -> Result<Vec<Neighbour>> {
+        if !self.has_direction(node) {
             let name = &self.names[node as usize];
             return Err(Error::unsuitable(format!(
                 "the vector of {name:?} is all zeros, so no node is nearer than another"
             )));
         }
-        let cosines =
-            self.vectors.rows().into_iter().map(|row| row.dot(&own) / (row.dot(&row).sqrt() * length));
-        let is_listed =
-            |other: u32| other != node && self.names.is_second(other) == self.names.is_second(node);
-        let others = (0..).zip(cosines).filter(|&(other, cosine)| is_listed(other) && cosine.is_finite());
-        Ok(others.k_smallest_by(count, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))).collect())
+        let side = self.side(self.names.is_second(node));
+        Ok(nearest(&directions(self.vectors()), &[node], &side, count, Effort::Exact, |u, v| u != v)?
+            .into_items())
+    }
+
+    /// The same for every node.
+    pub fn all_nearest(&self, count: usize, effort: Effort) -> Result<Ragged<Neighbour>> {
+        let directions = directions(self.vectors());
+        let sides = [false, true].map(|is_second| self.side(is_second));
+        let search = |side: &Vec<u32>| nearest(&directions, side, side, count, effort, |u, v| u != v);
+        let found: Vec<_> = sides.iter().map(search).try_collect()?;
+        let mut lists = vec![&[][..]; self.names.len()];
+        for (&node, list) in sides.iter().flatten().zip(found.iter().flat_map(Ragged::iter)) {
+            lists[node as usize] = list;
+        }
+        Ok(lists.into_iter().map(|list| list.iter().copied()).collect())
+    }
+
+    fn has_direction(&self, node: u32) -> bool {
+        self.vectors.row(node as usize).iter().any(|&x| x != 0.0)
+    }
+
+    /// The nodes of one side whose vectors have a direction.
+    fn side(&self, is_second: bool) -> Vec<u32> {
+        let nodes = 0..self.names.len() as u32;
+        nodes.filter(|&node| self.names.is_second(node) == is_second && self.has_direction(node)).collect()
     }
 }

@@ -13,7 +13,7 @@ fn separate_components_get_vectors_of_their_own() {
     let (blend, netmf) = (Blend::default(), NetMf::default());
     for vectors in [blend.embed(&graph, Seed::new(0)), netmf.embed(&graph, Seed::new(0))] {
         let embedding = Embedding::new(graph.names().clone(), vectors.unwrap()).unwrap();
-        assert!((0..2000).step_by(7).all(|node| embedding.nearest(node, 1).unwrap()[0].0 / 4 == node / 4));
+        assert!((0..2000).step_by(7).all(|node| embedding.nearest(node, 1).unwrap()[0].node / 4 == node / 4));
     }
 }
 

@@ -142,7 +142,8 @@ fn netmf_on_groups_of_nodes_keeps_communities_together() {
         NetMf { dim: 10, columns: 50.into(), ..NetMf::default() }.embed(&graph, Seed::new(0)).unwrap();
     let embedding = tne_embedding::Embedding::new(graph.names().clone(), vectors).unwrap();
     let same = graph.nodes().filter(|&node| {
-        labels.pairs()[node as usize].1 == labels.pairs()[embedding.nearest(node, 1).unwrap()[0].0 as usize].1
+        labels.pairs()[node as usize].1
+            == labels.pairs()[embedding.nearest(node, 1).unwrap()[0].node as usize].1
     });
     assert!(same.count() > 950);
 }

@@ -80,8 +80,8 @@ impl JoinedLabels {
         self.classes.iter().map(String::as_str).zip(sizes)
     }
 
-    /// The first label of a row, if it has any.
-    pub fn first_of(&self, node: u32) -> Option<&str> {
-        Some(&self.classes[self.sets[self.nodes.binary_search(&node).ok()?][0] as usize])
+    /// The labels of a row.
+    pub fn of(&self, node: u32) -> &[u32] {
+        self.nodes.binary_search(&node).map_or(&[], |position| &self.sets[position])
     }
 }

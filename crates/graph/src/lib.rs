@@ -6,6 +6,7 @@
 mod arrays;
 mod build;
 mod components;
+mod display_names;
 pub mod generate;
 mod graph;
 mod labels;
@@ -16,6 +17,7 @@ mod weight;
 
 pub use build::{Details, EdgeList, Merges, Rules, SideRule};
 pub use components::{Components, UnionFind};
+pub use display_names::DisplayNames;
 pub use graph::Graph;
 pub use labels::{JoinedLabels, Labels};
 pub use names::{Names, Sides, is_plain_number};

@@ -19,6 +19,17 @@ pub fn zeros(rows: usize, columns: usize) -> Array2<f32> {
     Array2::from_shape_vec((rows, columns), cells).expect("the shape fits the storage")
 }
 
+/// A copy of some rows. `ndarray`'s own `select` is many times slower.
+pub fn select_rows(matrix: ArrayView2<f32>, rows: impl ExactSizeIterator<Item = u32>) -> Array2<f32> {
+    let mut selected = Array2::zeros((rows.len(), matrix.ncols()));
+    selected
+        .rows_mut()
+        .into_iter()
+        .zip(rows)
+        .for_each(|(mut copy, row)| copy.assign(&matrix.row(row as usize)));
+    selected
+}
+
 /// `a * b`.
 pub fn product(a: &Rows, b: &Rows) -> Rows {
     let mut out = Rows::zeros(a.count(), b.dim());
@@ -128,20 +139,10 @@ pub fn centre(mut matrix: ArrayViewMut2<f32>) -> Array1<f32> {
 
 /// The centred rows of `a` on their first `dim` principal axes.
 pub fn principal_components(a: ArrayView2<f32>, dim: usize) -> Array2<f32> {
-    on_principal_axes(a, a, dim)
-}
-
-/// The centred rows of `a` on the first `dim` principal axes of a `sample` of them.
-pub fn on_principal_axes(a: ArrayView2<f32>, sample: ArrayView2<f32>, dim: usize) -> Array2<f32> {
-    let centred = |matrix: ArrayView2<f32>| {
-        let mut rows = Rows::from_array(matrix);
-        centre(rows.view_mut());
-        rows
-    };
-    let sample = centred(sample);
-    let (_, axes) = eigen(&inner(&sample, &sample));
-    drop(sample);
-    transform(&centred(a), axes.slice(s![.., ..dim.min(a.ncols())])).into_array()
+    let mut centred = Rows::from_array(a);
+    centre(centred.view_mut());
+    let (_, axes) = eigen(&inner(&centred, &centred));
+    transform(&centred, axes.slice(s![.., ..dim.min(a.ncols())])).into_array()
 }
 
 /// Scales every row that isn't zero to the given length.

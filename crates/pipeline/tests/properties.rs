@@ -145,6 +145,6 @@ fn a_hub_its_leaves_and_isolated_nodes_have_a_role_each() {
 fn separate_triangles_stay_apart_in_latent_space() {
     let triangles = Graph::numbered(30_000, (0..30_000).map(|node| (node, node / 3 * 3 + (node + 1) % 3)));
     let embedding = embed(&triangles, &Recipe::new(LatentSpace::default()), &Context::default()).unwrap();
-    let is_at_home = |&node: &u32| embedding.nearest(node, 1).unwrap()[0].0 / 3 == node / 3;
+    let is_at_home = |&node: &u32| embedding.nearest(node, 1).unwrap()[0].node / 3 == node / 3;
     assert_eq!((0..30_000).step_by(301).filter(is_at_home).count(), 100);
 }

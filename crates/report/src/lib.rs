@@ -2,6 +2,7 @@
 
 mod charts;
 mod layout;
+pub mod map;
 mod names;
 mod page;
 pub mod plot;

@@ -5,7 +5,12 @@ use minijinja::Environment;
 use minijinja::value::Serde;
 use serde::Serialize;
 
-const TEMPLATES: [(&str, &str); 1] = [("report.html", include_str!("../templates/report.html"))];
+const TEMPLATES: [(&str, &str); 4] = [
+    ("report.html", include_str!("../templates/report.html")),
+    ("map.html", include_str!("../templates/map.html")),
+    ("map.css", include_str!("../templates/map.css")),
+    ("map.js", include_str!("../templates/map.js")),
+];
 
 /// The template `name`, filled with `content`. Every text is escaped.
 pub(crate) fn render(name: &str, content: impl Serialize) -> Result<String> {

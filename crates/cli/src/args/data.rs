@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use tne_context::note;
-use tne_io::read::{Format, LabelColumns};
-use tne_pipeline::{DataSpec, Dataset, JoinedLabels, Names};
+use tne_io::read::{self, Format, LabelColumns, Source};
+use tne_pipeline::{DataSpec, Dataset, DisplayNames, JoinedLabels, Names};
 
 #[derive(clap::Args)]
 pub struct GraphArgs {
@@ -141,5 +141,26 @@ impl LabelArgs {
 
     pub fn file(&self) -> Option<PathBuf> {
         self.labels.as_ref().map(Into::into)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct NameArgs {
+    /// A table of nodes and their display names, which may repeat
+    #[arg(long, value_name = "FILE")]
+    names: Option<PathBuf>,
+    /// The display names' column in that table
+    #[arg(long, value_name = "NAME", requires = "names")]
+    name_column: Option<String>,
+}
+
+impl NameArgs {
+    pub fn load(&self, nodes: &Names) -> Result<DisplayNames> {
+        let Some(path) = &self.names else { return Ok(DisplayNames::none(nodes)) };
+        Ok(read::display_names(&Source::open(path)?, nodes, self.name_column.as_deref())?)
+    }
+
+    pub fn file(&self) -> Option<PathBuf> {
+        self.names.clone()
     }
 }

@@ -5,7 +5,7 @@ mod method;
 mod settings;
 mod specs;
 
-pub use data::{GraphArgs, LabelArgs, Reading, TestedGraphArgs, load};
+pub use data::{GraphArgs, LabelArgs, NameArgs, Reading, TestedGraphArgs, load};
 pub use method::MethodArgs;
 pub use settings::{Flags, SettingFlags};
 pub use specs::SpecArgs;

@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use itertools::Itertools;
 use tne_io::output;
 use tne_io::read::{self, Source};
 use tne_io::write::tables;
-use tne_pipeline::{Embedding, Link, Listed, Listing, Settings, embed, predict_labels, predict_links};
+use tne_pipeline::{Embedding, Listed, Listing, Settings, embed, predict_labels, predict_links};
 
-use crate::args::{GraphArgs, LabelArgs, MethodArgs};
+use crate::args::{GraphArgs, LabelArgs, MethodArgs, NameArgs};
 use crate::session::Session;
 
 /// Predict a graph's likeliest missing links or, with --labels, its unlabelled nodes' labels
@@ -28,7 +29,7 @@ pub struct Predict {
     /// List every class for each node, not only the likely ones
     #[arg(long, requires = "labels")]
     all_labels: bool,
-    /// Predict only this node's links. It can be given several times
+    /// Predict only the links of the node with this name or display name. It can be given several times
     #[arg(long, conflicts_with = "labels")]
     node: Vec<String>,
     /// How many links to list, for the whole graph or for each --node
@@ -38,6 +39,8 @@ pub struct Predict {
     #[arg(long, value_name = "K", conflicts_with_all = ["labels", "top"])]
     per_node: Option<usize>,
     #[command(flatten)]
+    names: NameArgs,
+    #[command(flatten)]
     method: MethodArgs,
 }
 
@@ -45,7 +48,8 @@ impl Predict {
     pub fn run(&self, session: &Session) -> Result<()> {
         if let Some(path) = &self.output {
             tables::check_name(path)?;
-            output::check(path, self.labels.file().iter().chain([&PathBuf::from(&self.graph.graph)]))?;
+            let inputs = [self.labels.file(), self.names.file(), Some(PathBuf::from(&self.graph.graph))];
+            output::check(path, inputs.iter().flatten())?;
         }
         if self.labels.labels.is_some() { self.labels(session) } else { self.links(session) }
     }
@@ -75,10 +79,13 @@ impl Predict {
         };
         let listed = if self.all_labels { Listed::All } else { Listed::Likely };
         let predicted = predict_labels(&embedding, &labels, listed, &session.context)?;
+        let names = self.names.load(embedding.names())?;
         let rows = predicted.iter().map(|own| {
-            ([&*embedding.names()[own.node as usize], &labels.classes[own.label as usize]], own.probability)
+            let pair = [&*embedding.names()[own.node as usize], &labels.classes[own.label as usize]];
+            (pair, own.probability, names.are_given().then(|| names.of(own.node)).into_iter())
         });
-        self.write(["node", "label", "probability"], rows, session)
+        let header = ["node", "label", "probability", "name"];
+        session.write_pairs(self.output.as_deref(), &header[..3 + usize::from(names.are_given())], rows)
     }
 
     fn links(&self, session: &Session) -> Result<()> {
@@ -87,28 +94,16 @@ impl Predict {
             None if self.node.is_empty() => Listing::Top(self.top),
             count => Listing::PerNode(count.unwrap_or(self.top)),
         };
-        let nodes: Vec<&str> = self.node.iter().map(String::as_str).collect();
+        let (ids, names) = (data.graph.names(), self.names.load(data.graph.names())?);
+        let id = |asked: &String| names.find(asked).map(|node| ids[node as usize].as_str());
+        let nodes: Vec<&str> = self.node.iter().map(id).try_collect()?;
         let predicted = predict_links(&data.graph, &recipe, &nodes, listing, &session.context)?;
-        let names = data.graph.names();
-        // The first side comes first, so that each column holds the ids of one of the user's own.
-        let ends = |link: &Link| {
-            if names.is_second(link.source) { [link.target, link.source] } else { [link.source, link.target] }
-        };
-        let rows =
-            predicted.links.iter().map(|link| (ends(link).map(|node| names.own_id(node)), link.log_odds));
-        self.write(["source", "target", "log_odds"], rows, session)
-    }
-
-    fn write<'a>(
-        &self,
-        header: [&str; 3],
-        rows: impl Iterator<Item = ([&'a str; 2], f32)>,
-        session: &Session,
-    ) -> Result<()> {
-        let rows = rows.map(|(names, number)| (names.to_vec(), vec![number]));
-        match &self.output {
-            Some(path) => Ok(output::replace(path, |out| tables::csv(header, rows, out))?),
-            None => session.write(|out| tables::csv(header, rows, out)),
-        }
+        let rows = predicted.links.iter().map(|link| {
+            let ends = link.ends(ids);
+            let shown = ends.into_iter().filter(|_| names.are_given()).map(|node| names.of(node));
+            (ends.map(|node| ids.own_id(node)), link.log_odds, shown)
+        });
+        let header = ["source", "target", "log_odds", "source_name", "target_name"];
+        session.write_pairs(self.output.as_deref(), &header[..if names.are_given() { 5 } else { 3 }], rows)
     }
 }

@@ -5,6 +5,7 @@ mod documents;
 mod features;
 mod harness;
 mod links;
+mod maps;
 #[cfg(unix)]
 mod reading;
 mod runs;

@@ -11,12 +11,13 @@ use rayon::prelude::*;
 use strum::{IntoStaticStr, VariantArray};
 use tne_context::{Error, Progress, Result};
 use tne_graph::JoinedLabels;
+use tne_numeric::dense::select_rows;
 use tne_numeric::{Auto, Seed, check};
 
 pub use self::scores::Predictions;
 pub use self::split::{NodeSplit, Part, Parts};
 use crate::logistic::OneVsRest;
-use crate::{Measure, Metric, select_rows};
+use crate::{Measure, Metric};
 
 /// The largest table of labelled nodes by labels.
 const MAX_CELLS: usize = 1 << 30;

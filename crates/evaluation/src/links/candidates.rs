@@ -6,13 +6,13 @@ use itertools::Itertools;
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 use tne_context::{Progress, Result};
+use tne_geometry::nearest::{Effort, directions, nearest};
 use tne_graph::Graph;
 use tne_numeric::kernel::{add_scaled, dot};
 use tne_numeric::{Lanes, Ragged, Rows, prefetch, vectorised};
 
 use super::alike::Alike;
 use super::paths::{Paths, Steps, Tally};
-use crate::nearest::{directions, nearest};
 
 /// The candidates that each kind of path proposes, unless longer lists are asked for.
 const PER_SOURCE: usize = 50;
@@ -141,9 +141,10 @@ impl Finder<'_> {
             askers.chunk_by(|&a, &b| self.graph.names().is_second(a) == self.graph.names().is_second(b))
         {
             let targets = self.hubs_for(alike[0]).iter().copied().sorted_unstable().collect_vec();
-            let own =
-                nearest(directions, alike, &targets, BY_COSINE, |asker, target| self.is_new(asker, target))?;
-            own.iter().for_each(|list| found.push(list.iter().copied()));
+            let own = nearest(directions, alike, &targets, BY_COSINE, Effort::Bounded, |asker, target| {
+                self.is_new(asker, target)
+            })?;
+            own.iter().for_each(|list| found.push(list.iter().map(|near| near.node)));
         }
         Ok(found)
     }

@@ -11,6 +11,7 @@ use itertools::Itertools;
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use tne_context::Result;
+use tne_graph::Names;
 use tne_numeric::{Auto, Seed, unit};
 
 use super::candidates::{ALLOCATION, Candidates, DEGREE_PRODUCT, Scene, THREE_STEPS};
@@ -56,6 +57,13 @@ pub struct Link {
     pub target: u32,
     /// The log-odds that it is an edge, if a tenth of the graph's edges are missing.
     pub log_odds: f32,
+}
+
+impl Link {
+    /// Its two ends. With two sides the first comes first, so that each column holds one kind of id.
+    pub fn ends(&self, names: &Names) -> [u32; 2] {
+        if names.is_second(self.source) { [self.target, self.source] } else { [self.source, self.target] }
+    }
 }
 
 /// How the model and the best heuristic did on edges that neither had seen.

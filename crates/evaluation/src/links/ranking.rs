@@ -8,12 +8,12 @@ use ndarray::ArrayView2;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use tne_context::{Progress, Result};
+use tne_geometry::nearest::directions;
 use tne_graph::Graph;
 use tne_numeric::kernel::{COLUMNS, dots};
 use tne_numeric::{Ragged, Seed, vectorised};
 
 use super::Split;
-use crate::nearest::directions;
 use crate::{Measure, Metric};
 
 /// The length of the whole list, of a node's list, and of the part of that in which a hit counts.

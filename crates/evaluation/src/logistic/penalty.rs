@@ -46,7 +46,7 @@ impl OneVsRest {
     pub(super) fn best_c(&self, x: ArrayView2<f32>, y: ArrayView2<bool>) -> Result<f64> {
         let rows: Vec<usize> = (0..x.nrows()).step_by(x.nrows().div_ceil(MAX_ROWS).max(1)).collect();
         let select = |rows: &Vec<usize>| {
-            (crate::select_rows(x, rows.iter().map(|&row| row as u32)), y.select(Axis(0), rows))
+            (tne_numeric::dense::select_rows(x, rows.iter().map(|&row| row as u32)), y.select(Axis(0), rows))
         };
         let folds: Vec<_> =
             folds(&rows, ENOUGH_HELD_BACK).iter().map(|parts| parts.each_ref().map(select)).collect();

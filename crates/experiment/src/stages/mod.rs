@@ -31,13 +31,14 @@ pub(crate) use split::MakeSplit;
 pub use store::Store;
 
 /// The source of all that computes a score. No reader or writer is among it.
-const SOURCE_HASHES: [&str; 8] = [
+const SOURCE_HASHES: [&str; 9] = [
     tne_fingerprint::source_hash!("src/stages"),
     tne_pipeline::SOURCE_HASH,
     tne_numeric::SOURCE_HASH,
     tne_graph::SOURCE_HASH,
     tne_samplers::SOURCE_HASH,
     tne_topics::SOURCE_HASH,
+    tne_geometry::SOURCE_HASH,
     tne_embedding::SOURCE_HASH,
     tne_evaluation::SOURCE_HASH,
 ];
@@ -45,8 +46,8 @@ const SOURCE_HASHES: [&str; 8] = [
 /// The last of [`SOURCE_HASHES`] that a kind of stage depends on.
 pub(crate) enum Code {
     Topics = 5,
-    Embedding = 6,
-    Evaluation = 7,
+    Embedding = 7,
+    Evaluation = 8,
 }
 
 /// One hash of all the code that computes a score.

@@ -33,6 +33,19 @@ pub fn csv<T: AsRef<str>, N: ToString>(
     out.flush()
 }
 
+/// Writes a CSV file whose rows are two texts, a number, and any display names.
+pub fn pairs<'a>(
+    header: &[&str],
+    rows: impl Iterator<Item = ([&'a str; 2], f32, impl Iterator<Item = &'a str>)>,
+    out: impl Write,
+) -> Result<()> {
+    let row = |(pair, number, names): ([&'a str; 2], f32, _)| {
+        let fields = pair.map(Cow::from).into_iter().chain([number.to_string().into()]);
+        (fields.chain(Iterator::map(names, Cow::from)).collect(), Vec::<f32>::new())
+    };
+    csv(header, rows.map(row), out)
+}
+
 fn quoted(text: &str) -> Cow<'_, str> {
     format!("\"{}\"", text.replace('"', "\"\"")).into()
 }

@@ -1,38 +1,58 @@
-use ndarray::s;
-use tne_context::{Context, Error, Result, suggest};
+//! An embedding in the plane.
+
+use ndarray::{ArrayView2, s};
+use strum::{EnumString, IntoStaticStr, VariantArray};
+use tne_context::{Context, Result};
 use tne_embedding::Embedding;
-use tne_graph::Names;
-use tne_numeric::dense;
+use tne_geometry::tsne;
+use tne_numeric::{Ragged, Rows, Seed, svd};
 
-/// The most rows that the axes of a map are learnt from.
+use super::similar::search_memory;
+use super::{Effort, Neighbour};
+use crate::settings::Choice;
+
+/// The most rows that the principal axes are learnt from.
 const MAX_SAMPLE: usize = 20_000;
+const POWER_ITERATIONS: usize = 12;
 
-/// A point in the plane for each node: its vector on the first two principal axes.
-pub fn map(embedding: &Embedding, context: &Context) -> Result<Vec<[f32; 2]>> {
-    let vectors = embedding.vectors();
-    context.admit("the map", 8 * vectors.len() as u64)?;
+/// How vectors become points.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Projection {
+    /// t-SNE, which keeps each node's nearest vectors near. Distances between clusters mean little.
+    #[default]
+    Tsne,
+    /// The first two principal axes, which keep the overall shape and let clusters overlap.
+    Pca,
+}
+
+impl Choice for Projection {}
+
+/// A point for each node.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Map {
+    /// The points, by row.
+    pub points: Vec<[f32; 2]>,
+    /// Each node's nearest vectors, if the projection needed them.
+    pub nearest: Option<Ragged<Neighbour>>,
+}
+
+/// A map of `embedding`. Vectors of one or two numbers are a map already, and are only turned.
+pub fn map(embedding: &Embedding, projection: Projection, context: &Context) -> Result<Map> {
+    context.admit("the map", search_memory(embedding, tsne::NEIGHBOURS))?;
     context.run(|| {
-        let sample = vectors.slice(s![..;vectors.nrows().div_ceil(MAX_SAMPLE), ..]);
-        let plane = dense::on_principal_axes(vectors, sample, 2);
-        Ok(plane.rows().into_iter().map(|row| [row[0], row.get(1).copied().unwrap_or(0.0)]).collect())
+        let plane = principal_plane(embedding.vectors())?;
+        if projection == Projection::Pca || embedding.vectors().ncols() <= 2 {
+            return Ok(Map { points: plane, nearest: None });
+        }
+        let nearest = embedding.all_nearest(tsne::NEIGHBOURS, Effort::Bounded)?;
+        Ok(Map { points: tsne::layout(&nearest, &plane, Seed::new(context.seed))?, nearest: Some(nearest) })
     })
 }
 
-/// The number of the node `name`.
-pub fn find_node(names: &Names, name: &str) -> Result<u32> {
-    names.find(name).ok_or_else(|| {
-        Error::unsuitable(format!(
-            "there is no node `{name}`; {}",
-            suggest(name, names.iter().map(String::as_str))
-        ))
-    })
-}
-
-/// The `count` other nodes with the highest cosine similarity to `node`, the nearest first.
-pub fn similar<'a>(embedding: &'a Embedding, node: &str, count: usize) -> Result<Vec<(&'a str, f32)>> {
-    let nearest = embedding.nearest(find_node(embedding.names(), node)?, count)?;
-    Ok(nearest
-        .into_iter()
-        .map(|(other, cosine)| (embedding.names()[other as usize].as_str(), cosine))
-        .collect())
+fn principal_plane(vectors: ArrayView2<f32>) -> Result<Vec<[f32; 2]>> {
+    let sample = Rows::from_array(vectors.slice(s![..;vectors.nrows().div_ceil(MAX_SAMPLE), ..]));
+    let plane =
+        svd::Axes::of(&sample, 2, 1.0, POWER_ITERATIONS, Seed::new(0))?.project(&Rows::from_array(vectors));
+    Ok(plane.view().rows().into_iter().map(|row| [row[0], row[1]]).collect())
 }

@@ -3,13 +3,12 @@
 use itertools::Itertools;
 use tne_context::{Context, Error, Result, note};
 use tne_evaluation::links::{Ranker, Scene, Split};
-use tne_graph::Graph;
+use tne_graph::{DisplayNames, Graph};
 use tne_numeric::Seed;
 
 pub use tne_evaluation::links::{Link, Listing, Trial};
 
 use super::embed::compute;
-use super::find_node;
 use super::links::embedded_inner_splits;
 use crate::settings::Settable;
 use crate::{Recipe, Size};
@@ -37,7 +36,8 @@ pub fn predict_links(
             "predicting links embeds the graph again without some edges, which imported walks and vectors don't allow",
         ));
     }
-    let asked: Vec<u32> = nodes.iter().unique().map(|name| find_node(graph.names(), name)).try_collect()?;
+    let names = DisplayNames::none(graph.names());
+    let asked: Vec<u32> = nodes.iter().unique().map(|name| names.find(name)).try_collect()?;
     let size = Size::of(graph);
     context.admit("link prediction", recipe.memory(size) + 2 * size.graph())?;
     context.run(|| {

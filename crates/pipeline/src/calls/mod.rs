@@ -10,6 +10,7 @@ mod links;
 mod map;
 mod missing_links;
 mod roles;
+mod similar;
 
 pub use anchor::*;
 pub use clusters::*;
@@ -21,3 +22,4 @@ pub use links::*;
 pub use map::*;
 pub use missing_links::*;
 pub use roles::*;
+pub use similar::*;

@@ -19,7 +19,7 @@ use tne_io::output::Staged;
 pub(crate) use chart::{Axis, Chart, Panel, Point};
 pub use format::Format;
 pub use heatmap::Heatmap;
-pub use map::Map;
+pub(crate) use map::MapPicture;
 pub(crate) use network::Network;
 
 /// The name under which the embedded font is registered, and which SVG viewers look for.
@@ -28,7 +28,7 @@ const LEGEND_LINE: i32 = 20;
 const MAX_LABEL_CHARS: usize = 60;
 
 /// Okabe and Ito's palette for colour-blind readers, without its faint yellow.
-const COLOURS: [RGBColor; 7] = [
+pub(crate) const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
     RGBColor(230, 159, 0),
     RGBColor(0, 158, 115),
@@ -77,13 +77,14 @@ fn printable(text: &str) -> String {
     line
 }
 
-/// The width in points of the widest of `labels`.
-fn widest(labels: &[String]) -> i32 {
+/// The width of `text` in points.
+fn text_width(text: &str, size: i32) -> i32 {
     register_font_once();
-    let width = |label: &String| {
-        (FONT, 14).into_font().box_size(&printable(label)).map_or(0, |(width, _)| width as i32)
-    };
-    labels.iter().map(width).max().unwrap_or(0)
+    (FONT, size).into_font().box_size(&printable(text)).map_or(0, |(width, _)| width as i32)
+}
+
+fn widest(labels: &[String]) -> i32 {
+    labels.iter().map(|label| text_width(label, 14)).max().unwrap_or(0)
 }
 
 /// The label of a tick. Adding zero drops the sign of a rounded `-0`.
@@ -91,7 +92,7 @@ fn tick(value: &f64) -> String {
     ((value * 1e6).round() / 1e6 + 0.0).to_string()
 }
 
-fn colour(series: usize) -> RGBColor {
+pub(crate) fn colour(series: usize) -> RGBColor {
     COLOURS[series % COLOURS.len()]
 }
 

@@ -15,12 +15,7 @@ const TOLERANCE: f32 = 1e-4;
 const POINTS_PER_TASK: usize = 32;
 
 /// The cluster of each row, in the tightest of `restarts` results.
-pub(super) fn partition(
-    vectors: ArrayView2<f32>,
-    count: usize,
-    restarts: usize,
-    seed: Seed,
-) -> Result<Vec<u32>> {
+pub fn partition(vectors: ArrayView2<f32>, count: usize, restarts: usize, seed: Seed) -> Result<Vec<u32>> {
     let points = Points::new(vectors);
     let progress = Progress::start("k-means", restarts);
     let attempt = |restart: usize| {
@@ -37,11 +32,12 @@ pub(super) fn partition(
         .unwrap_or_default())
 }
 
-/// The centres of `count` rough clusters.
-pub(crate) fn centres(vectors: ArrayView2<f32>, count: usize, seed: Seed) -> Result<Rows> {
-    const ITERATIONS: usize = 8;
+/// The centres of `count` rough clusters, from evenly spaced rows.
+pub(crate) fn rough_centres(vectors: ArrayView2<f32>, count: usize) -> Result<Rows> {
+    const ITERATIONS: usize = 5;
     let points = Points::new(vectors);
-    let start = points.start(count, &mut seed.stream(0))?;
+    let spaced = (0..count).map(|centre| (centre * vectors.nrows() / count) as u32);
+    let start = Rows::from_array(dense::select_rows(points.rows.view(), spaced).view());
     let nearest = points.settle(start.clone(), ITERATIONS)?;
     Ok(Points { rows: Rows::from_array(vectors), ..points }.means(&nearest, &start))
 }

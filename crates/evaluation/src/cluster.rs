@@ -1,11 +1,10 @@
 //! Clustering: k-means on an embedding, and the agreement of a partition with the labels.
 
-pub(crate) mod kmeans;
-
 use std::collections::BTreeMap;
 
 use ndarray::ArrayView2;
 use tne_context::{Error, Result};
+use tne_geometry::kmeans;
 use tne_graph::JoinedLabels;
 use tne_numeric::{Auto, Seed, check};
 

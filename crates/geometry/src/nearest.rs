@@ -1,0 +1,198 @@
+//! The nearest vectors by cosine: exact while that is affordable, and else within the nearest k-means cells.
+
+use std::cmp::Ordering;
+
+use itertools::Itertools;
+use ndarray::ArrayView2;
+use rayon::prelude::*;
+use tne_context::{Progress, Result, checkpoint};
+use tne_numeric::kernel::{COLUMNS, dots};
+use tne_numeric::{Lanes, Ragged, Rows, dense, vectorised};
+
+use crate::kmeans;
+
+/// Up to this many pairs, all are compared.
+const MAX_EXACT: usize = 400_000_000;
+/// Past that, a query meets about this many targets, in at least this many cells.
+const CANDIDATES: usize = 3072;
+const MIN_PROBES: usize = 6;
+const MIN_CELL_SIZE: usize = 256;
+/// The cells are learnt from this many vectors each.
+const SAMPLE_PER_CELL: usize = 24;
+/// A cell this many times the mean size holds equal vectors, of which any will do.
+const MAX_CROWDING: usize = 12;
+const QUERIES_PER_TASK: usize = 32;
+const TARGETS_PER_TILE: usize = 256;
+
+/// A node near another.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Neighbour {
+    /// Its row.
+    pub node: u32,
+    /// The cosine of their vectors.
+    pub cosine: f32,
+}
+
+/// How hard a search tries.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// It compares every pair, however many there are.
+    Exact,
+    /// It does so up to a limit. Past that its time grows about as the nodes do, and it misses some neighbours.
+    Bounded,
+}
+
+impl Effort {
+    /// Whether a search of this size compares every pair.
+    pub fn is_exact(self, queries: usize, targets: usize) -> bool {
+        self == Self::Exact || targets <= 2 * CANDIDATES || queries * targets <= MAX_EXACT
+    }
+}
+
+/// A copy of `vectors` in which dot products are cosines.
+pub fn directions(vectors: ArrayView2<f32>) -> Rows {
+    let mut rows = Rows::from_array(vectors);
+    dense::set_row_lengths(rows.view_mut(), 1.0);
+    rows
+}
+
+/// For each of `queries`, the `count` of `targets` whose `directions` are nearest, among those that
+/// `accept` allows it. The nearest come first, and of equals the lowest.
+pub fn nearest(
+    directions: &Rows,
+    queries: &[u32],
+    targets: &[u32],
+    count: usize,
+    effort: Effort,
+    accept: impl Fn(u32, u32) -> bool + Sync,
+) -> Result<Ragged<Neighbour>> {
+    let search = Search { queries: directions, targets: directions, count: count.min(targets.len()), accept };
+    match effort.is_exact(queries.len(), targets.len()) {
+        true => search.among(queries, targets, "nearest vectors"),
+        false => search.in_cells(queries, targets),
+    }
+}
+
+struct Search<'a, A> {
+    queries: &'a Rows,
+    targets: &'a Rows,
+    count: usize,
+    accept: A,
+}
+
+/// The best targets that one query has met so far, and some others.
+#[derive(Default)]
+struct Shortlist {
+    query: u32,
+    found: Vec<Neighbour>,
+    /// The cosine to beat.
+    least: f32,
+}
+
+fn nearer(a: &Neighbour, b: &Neighbour) -> Ordering {
+    b.cosine.total_cmp(&a.cosine).then(a.node.cmp(&b.node))
+}
+
+impl Shortlist {
+    fn new(query: u32) -> Self {
+        Self { query, found: Vec::new(), least: f32::MIN }
+    }
+
+    /// Keeps only the `count` best.
+    fn prune(&mut self, count: usize) {
+        if self.found.len() > count {
+            self.least = self.found.select_nth_unstable_by(count, nearer).1.cosine;
+            self.found.truncate(count);
+        }
+    }
+
+    fn into_sorted(mut self, count: usize) -> Vec<Neighbour> {
+        self.prune(count);
+        self.found.sort_unstable_by(nearer);
+        self.found
+    }
+}
+
+impl<A: Fn(u32, u32) -> bool + Sync> Search<'_, A> {
+    /// Compares every query with every target.
+    fn among(&self, queries: &[u32], targets: &[u32], step: &'static str) -> Result<Ragged<Neighbour>> {
+        let progress = Progress::start(step, queries.len());
+        let task = |queries: &[u32]| {
+            progress.advance(queries.len())?;
+            let mut lists = queries.iter().map(|&query| Shortlist::new(query)).collect_vec();
+            self.meet(&mut lists, targets);
+            Ok(lists.into_iter().map(|list| list.into_sorted(self.count)).collect())
+        };
+        Ok(Ragged::joined(queries.par_chunks(QUERIES_PER_TASK).map(task).collect::<Result<_>>()?))
+    }
+
+    /// Compares each query with the targets in the cells whose centres are nearest to it.
+    fn in_cells(&self, queries: &[u32], targets: &[u32]) -> Result<Ragged<Neighbour>> {
+        let cells = (targets.len() / MIN_CELL_SIZE).min(3 * targets.len().isqrt());
+        let cell_size = targets.len() / cells;
+        let probes = (CANDIDATES / cell_size).max(MIN_PROBES);
+        let sample = targets.iter().copied().step_by(cell_size / SAMPLE_PER_CELL);
+        let centres = kmeans::rough_centres(dense::select_rows(self.targets.view(), sample).view(), cells)?;
+        let centres = directions(centres.view());
+        let nearest_cells = |nodes: &[u32], count: usize| {
+            let search = Search { queries: self.queries, targets: &centres, count, accept: |_, _| true };
+            search.among(nodes, &(0..cells as u32).collect_vec(), "cells of near vectors")
+        };
+        let probed = nearest_cells(queries, probes)?;
+        let homes = if queries == targets { &probed } else { &nearest_cells(targets, 1)? };
+        let members =
+            Ragged::grouped(cells, homes.iter().map(|own| own[0].node).zip(targets.iter().copied()));
+
+        let progress = Progress::start("nearest vectors", probes);
+        let mut lists = queries.iter().map(|&query| Shortlist::new(query)).collect_vec();
+        for probe in 0..probes {
+            let visitors = Ragged::grouped(cells, probed.iter().map(|own| own[probe].node).zip(0usize..));
+            let mut take = |&visitor: &usize| std::mem::take(&mut lists[visitor]);
+            let mut groups = visitors.iter().map(|own| own.iter().map(&mut take).collect_vec()).collect_vec();
+            groups.par_iter_mut().enumerate().try_for_each(|(cell, group)| {
+                let stride = members[cell].len() / (MAX_CROWDING * cell_size) + 1;
+                let targets = members[cell].iter().copied().step_by(stride).collect_vec();
+                let meet = |lists: &mut [Shortlist]| checkpoint().map(|()| self.meet(lists, &targets));
+                group.par_chunks_mut(QUERIES_PER_TASK).with_min_len(8).try_for_each(meet)
+            })?;
+            visitors
+                .items()
+                .iter()
+                .zip(groups.into_iter().flatten())
+                .for_each(|(&at, list)| lists[at] = list);
+            progress.advance(1)?;
+        }
+        let sorted: Vec<_> = lists.into_par_iter().map(|list| list.into_sorted(self.count)).collect();
+        Ok(sorted.into_iter().collect())
+    }
+
+    /// Shows `targets` to each of `lists`.
+    fn meet(&self, lists: &mut [Shortlist], targets: &[u32]) {
+        const GLANCE: usize = 16;
+        let queries = lists.iter().map(|list| self.queries.row(list.query as usize)).collect_vec();
+        let mut tile = vec![0.0; lists.len() * TARGETS_PER_TILE];
+        for targets in targets.chunks(TARGETS_PER_TILE) {
+            let rows: Vec<&[Lanes]> =
+                targets.iter().map(|&target| self.targets.row(target as usize)).collect();
+            let stride = targets.len().next_multiple_of(COLUMNS);
+            vectorised!(simd => {
+                dots(simd, &queries, &rows, &mut tile);
+                for (list, cosines) in lists.iter_mut().zip(tile.chunks(stride)) {
+                    for (cosines, targets) in cosines.chunks(GLANCE).zip(targets.chunks(GLANCE)) {
+                        if !cosines.iter().fold(false, |any, &cosine| any | (cosine > list.least)) {
+                            continue;
+                        }
+                        for (&cosine, &node) in cosines.iter().zip(targets) {
+                            if cosine > list.least && (self.accept)(list.query, node) {
+                                list.found.push(Neighbour { node, cosine });
+                            }
+                        }
+                        if list.found.len() >= 2 * self.count {
+                            list.prune(self.count);
+                        }
+                    }
+                }
+            });
+        }
+    }
+}
