@@ -11,14 +11,11 @@ use tne_numeric::{Lanes, Ragged, Rows, dense, vectorised};
 
 use crate::kmeans;
 
-/// Up to this many pairs, all are compared.
-const MAX_EXACT: usize = 400_000_000;
-/// Past that, a query meets about this many targets, in at least this many cells.
-const CANDIDATES: usize = 3072;
-const MIN_PROBES: usize = 6;
-const MIN_CELL_SIZE: usize = 256;
+const MIN_PROBES: usize = 4;
+/// A query meets its candidates in about this many cells, until the cells would be too many.
+const PROBES: usize = 12;
 /// The cells are learnt from this many vectors each.
-const SAMPLE_PER_CELL: usize = 24;
+const SAMPLE_PER_CELL: usize = 16;
 /// A cell this many times the mean size holds equal vectors, of which any will do.
 const MAX_CROWDING: usize = 12;
 const QUERIES_PER_TASK: usize = 32;
@@ -38,14 +35,26 @@ pub struct Neighbour {
 pub enum Effort {
     /// It compares every pair, however many there are.
     Exact,
-    /// It does so up to a limit. Past that its time grows about as the nodes do, and it misses some neighbours.
+    /// It does so up to 20,000 nodes. Past that its time grows about as the nodes do, and it misses some neighbours.
     Bounded,
+    /// It starts to miss some at 5,000 nodes, and misses more. That is enough for a map.
+    Quick,
 }
 
 impl Effort {
     /// Whether a search of this size compares every pair.
     pub fn is_exact(self, queries: usize, targets: usize) -> bool {
-        self == Self::Exact || targets <= 2 * CANDIDATES || queries * targets <= MAX_EXACT
+        self.candidates(queries, targets).is_none()
+    }
+
+    /// About how many targets each query meets, unless it meets all.
+    fn candidates(self, queries: usize, targets: usize) -> Option<usize> {
+        let (candidates, max_exact) = match self {
+            Self::Exact => return None,
+            Self::Bounded => (3072, 20_000 * 20_000),
+            Self::Quick => (1280, 5000 * 5000),
+        };
+        (targets > 2 * candidates && queries * targets > max_exact).then_some(candidates)
     }
 }
 
@@ -67,9 +76,9 @@ pub fn nearest(
     accept: impl Fn(u32, u32) -> bool + Sync,
 ) -> Result<Ragged<Neighbour>> {
     let search = Search { queries: directions, targets: directions, count: count.min(targets.len()), accept };
-    match effort.is_exact(queries.len(), targets.len()) {
-        true => search.among(queries, targets, "nearest vectors"),
-        false => search.in_cells(queries, targets),
+    match effort.candidates(queries.len(), targets.len()) {
+        None => search.among(queries, targets, "nearest vectors"),
+        Some(candidates) => search.in_cells(queries, targets, candidates),
     }
 }
 
@@ -127,10 +136,10 @@ impl<A: Fn(u32, u32) -> bool + Sync> Search<'_, A> {
     }
 
     /// Compares each query with the targets in the cells whose centres are nearest to it.
-    fn in_cells(&self, queries: &[u32], targets: &[u32]) -> Result<Ragged<Neighbour>> {
-        let cells = (targets.len() / MIN_CELL_SIZE).min(3 * targets.len().isqrt());
+    fn in_cells(&self, queries: &[u32], targets: &[u32], candidates: usize) -> Result<Ragged<Neighbour>> {
+        let cells = (targets.len() * PROBES / candidates).min(2 * targets.len().isqrt());
         let cell_size = targets.len() / cells;
-        let probes = (CANDIDATES / cell_size).max(MIN_PROBES);
+        let probes = (candidates / cell_size).max(MIN_PROBES);
         let sample = targets.iter().copied().step_by(cell_size / SAMPLE_PER_CELL);
         let centres = kmeans::rough_centres(dense::select_rows(self.targets.view(), sample).view(), cells)?;
         let centres = directions(centres.view());

@@ -74,7 +74,7 @@ impl Plot {
             title: self.title.clone().unwrap_or_else(file_name),
             colouring: self.colouring(embedding.names(), graph, session)?,
             names: self.names.load(embedding.names())?,
-            map: map(&embedding, self.method, &session.context)?,
+            points: map(&embedding, self.method, &session.context)?,
         };
         let bytes = view.render(format, &embedding, graph, &session.context)?;
         let file = Staged::new(&output, |out| out.write_all(&bytes))?;

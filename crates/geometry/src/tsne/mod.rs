@@ -22,14 +22,13 @@ use crate::nearest::Neighbour;
 /// The neighbours of each node that a map should be given.
 pub const NEIGHBOURS: usize = 15;
 /// Each phase's iterations, and the factor on the attraction. A strong one first gathers the clusters.
-const PHASES: [(usize, f32); 2] = [(100, 12.0), (250, 1.0)];
+const PHASES: [(usize, f32); 3] = [(25, 12.0), (50, 12.0), (175, 1.0)];
 const MOMENTUM: f32 = 0.8;
 const MAX_STEP: f32 = 5.0;
 const MIN_GAIN: f32 = 0.01;
 const START_SPREAD: f32 = 1e-4;
 /// Equal vectors would otherwise stay on one spot.
 const JITTER: f32 = 0.01;
-const STEPS_PER_TREE: usize = 8;
 const POINTS_PER_TASK: usize = 512;
 
 /// A point in the plane.
@@ -41,34 +40,70 @@ struct Motion {
     step: Point,
     /// It grows along an axis while the force keeps its sign.
     gain: Point,
+    rate: f32,
 }
 
 /// A point for each list of `nearest`, from a `start` that has the overall shape.
 pub fn layout(nearest: &Ragged<Neighbour>, start: &[Point], seed: Seed) -> Result<Vec<Point>> {
-    let affinities = affinities(nearest);
-    let mut points = huddled(start, seed);
-    let mut moved = points.clone();
     let progress = Progress::start("map", PHASES.iter().map(|(iterations, _)| iterations).sum());
-    let mut tree = Tree::new(points.len());
+    let nodes = (0..start.len() as u32).collect();
+    let mut layout = Layout { nodes, points: huddled(start, seed), affinities: affinities(nearest) };
     for (iterations, exaggeration) in PHASES {
-        let mut motions = vec![Motion { step: [0.0; 2], gain: [1.0; 2] }; points.len()];
-        for iteration in 0..iterations {
-            if iteration % STEPS_PER_TREE == 0 {
-                tree.sort(&points);
-            }
-            let repulsion = tree.repulsion(&points);
-            let scale = (points.len() as f64 / repulsion.total.max(1e-9)) as f32 / exaggeration;
-            let each = moved.par_iter_mut().zip(&mut motions).enumerate().with_min_len(POINTS_PER_TASK);
-            each.for_each(|(node, (moved, motion))| {
-                let (pull, push) = (attraction(&points, node, &affinities[node]), repulsion.on(node));
-                let step = motion.follow([0, 1].map(|axis| pull[axis] + scale * push[axis]));
-                *moved = [0, 1].map(|axis| points[node][axis] + step[axis]);
-            });
-            std::mem::swap(&mut points, &mut moved);
-            progress.advance(1)?;
+        layout = layout.sorted();
+        layout.descend(iterations, exaggeration, &progress)?;
+    }
+    let mut points = vec![[0.0; 2]; start.len()];
+    layout.nodes.iter().zip(layout.points).for_each(|(&node, point)| points[node as usize] = point);
+    Ok(points)
+}
+
+/// The points in an order of their own.
+struct Layout {
+    /// The node of each.
+    nodes: Vec<u32>,
+    points: Vec<Point>,
+    affinities: Ragged<(u32, f32)>,
+}
+
+impl Layout {
+    /// The same, in an order that keeps points near in memory when they are near in the plane.
+    fn sorted(self) -> Self {
+        let tree = Tree::new(&self.points);
+        let order = || tree.order().iter().map(|&old| old as usize);
+        let renumbered = |place: usize| {
+            self.affinities[tree.order()[place] as usize].iter().map(|&(other, p)| (tree.place(other), p))
+        };
+        Self {
+            nodes: order().map(|old| self.nodes[old]).collect(),
+            points: order().map(|old| self.points[old]).collect(),
+            affinities: Ragged::from_parallel(self.points.len(), renumbered),
         }
     }
-    Ok(points)
+
+    fn descend(&mut self, iterations: usize, exaggeration: f32, progress: &Progress) -> Result<()> {
+        // A hub is pulled by many, and would overshoot with everyone else's step.
+        let at_rest = |affinities: &[(u32, f32)]| {
+            let pull: f32 = affinities.iter().map(|&(_, p)| p).sum();
+            Motion { step: [0.0; 2], gain: [1.0; 2], rate: 1.0 / pull.max(1.0) }
+        };
+        let mut motions = self.affinities.iter().map(at_rest).collect_vec();
+        let mut moved = self.points.clone();
+        let mut tree = Tree::new(&self.points);
+        for _ in 0..iterations {
+            let repulsion = tree.repulsion(&self.points);
+            let scale = (moved.len() as f64 / repulsion.total.max(1e-9)) as f32 / exaggeration;
+            let each = moved.par_iter_mut().zip(&mut motions).enumerate().with_min_len(POINTS_PER_TASK);
+            each.for_each(|(point, (moved, motion))| {
+                let (pull, push) =
+                    (attraction(&self.points, point, &self.affinities[point]), repulsion.on(point));
+                let step = motion.follow([0, 1].map(|axis| pull[axis] + scale * push[axis]));
+                *moved = [0, 1].map(|axis| self.points[point][axis] + step[axis]);
+            });
+            std::mem::swap(&mut self.points, &mut moved);
+            progress.advance(1)?;
+        }
+        Ok(())
+    }
 }
 
 /// Each node's neighbours in either direction, with n times p_ij.
@@ -112,7 +147,7 @@ impl Motion {
     fn follow(&mut self, force: Point) -> Point {
         for ((step, gain), force) in self.step.iter_mut().zip(&mut self.gain).zip(force) {
             *gain = std::hint::select_unpredictable(force * *step > 0.0, *gain + 0.2, *gain * 0.8 + MIN_GAIN);
-            *step = MOMENTUM * *step + *gain * force;
+            *step = MOMENTUM * *step + self.rate * *gain * force;
         }
         let length = (self.step[0] * self.step[0] + self.step[1] * self.step[1]).sqrt();
         self.step = self.step.map(|step| step * MAX_STEP / length.max(MAX_STEP));

@@ -15,6 +15,8 @@ use super::Point;
 const OPENING: f32 = 0.8;
 /// The force is smooth within a distance of about 1, so a group that small may be as near as it likes.
 const SMOOTH_SQUARED: f32 = 0.25;
+/// The points are sorted again when the leaves have become this much looser.
+const MAX_LOOSENING: f32 = 1.4;
 const LEAVES_PER_TASK: usize = 16;
 /// Fewer leaves than this stay on one thread.
 const PARALLEL_LEAVES: usize = 128;
@@ -28,6 +30,8 @@ pub(super) struct Tree {
     /// Each group is followed by its first half, and then its second.
     groups: Vec<Group>,
     forces: Vec<[Lanes; 2]>,
+    /// What [`Self::looseness`] was when the points were last sorted.
+    sorted_looseness: f32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -148,27 +152,52 @@ fn measure(
 }
 
 impl Tree {
-    pub fn new(points: usize) -> Self {
-        let leaves = vec![[Lanes::default(); 2]; points.div_ceil(LANES)];
-        Self {
-            order: (0..points as u32).collect(),
-            places: (0..points as u32).collect(),
+    pub fn new(points: &[Point]) -> Self {
+        let leaves = vec![[Lanes::default(); 2]; points.len().div_ceil(LANES)];
+        let mut tree = Self {
+            order: (0..points.len() as u32).collect(),
+            places: vec![0; points.len()],
             groups: vec![Group::default(); 2 * leaves.len() - 1],
             forces: leaves.clone(),
             leaves,
-        }
+            sorted_looseness: 0.0,
+        };
+        tree.sort(points);
+        tree
+    }
+
+    /// The points, leaf by leaf.
+    pub fn order(&self) -> &[u32] {
+        &self.order
+    }
+
+    /// The position of `point` in that order.
+    pub fn place(&self, point: u32) -> u32 {
+        self.places[point as usize]
     }
 
     /// Regroups the points. Any grouping gives the right forces, and a fresh one gives them sooner.
-    pub fn sort(&mut self, points: &[Point]) {
+    fn sort(&mut self, points: &[Point]) {
         let mut items: Vec<_> = self.order.par_iter().map(|&node| (points[node as usize], node)).collect();
         halve(&mut items);
         self.order = items.into_iter().map(|(_, node)| node).collect();
         self.order.iter().zip(0..).for_each(|(&node, place)| self.places[node as usize] = place);
+        measure(points, &self.order, 0, &mut self.leaves, &mut self.groups);
+        self.sorted_looseness = self.looseness();
+    }
+
+    /// How large the leaves are, as the mean diagonal. Below the smooth distance, size costs nothing.
+    fn looseness(&self) -> f32 {
+        let leaves = self.groups.iter().filter(|group| group.span == 1);
+        leaves.map(|leaf| (leaf.reach_squared + 1.25 * SMOOTH_SQUARED).sqrt()).sum::<f32>()
+            / self.leaves.len() as f32
     }
 
     pub fn repulsion(&mut self, points: &[Point]) -> Repulsion<'_> {
         measure(points, &self.order, 0, &mut self.leaves, &mut self.groups);
+        if self.looseness() > MAX_LOOSENING * self.sorted_looseness {
+            self.sort(points);
+        }
         let mut forces = std::mem::take(&mut self.forces);
         let task = |(task, forces): (usize, &mut [[Lanes; 2]])| {
             let mut sum = 0.0;
@@ -239,16 +268,11 @@ mod tests {
 
     #[test]
     fn the_forces_match_a_sum_over_all_pairs() {
-        for (count, spread, sorts) in
-            [(3, 5.0, true), (17, 0.01, true), (1003, 40.0, true), (300, 10.0, false)]
-        {
+        for (count, spread) in [(3, 5.0), (17, 0.01), (1003, 40.0), (300, 10.0)] {
             let mut stream = Seed::new(0).stream(count);
             let points: Vec<Point> =
                 (0..count).map(|_| [(); 2].map(|()| spread * unit(&mut stream))).collect();
-            let mut tree = Tree::new(count);
-            if sorts {
-                tree.sort(&points);
-            }
+            let mut tree = Tree::new(&points);
             let repulsion = tree.repulsion(&points);
             let (mut total, mut error, mut size) = (-(count as f32), 0.0, 0.0);
             for (node, [x, y]) in points.iter().enumerate() {

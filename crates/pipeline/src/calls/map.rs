@@ -5,15 +5,15 @@ use strum::{EnumString, IntoStaticStr, VariantArray};
 use tne_context::{Context, Result};
 use tne_embedding::Embedding;
 use tne_geometry::tsne;
-use tne_numeric::{Ragged, Rows, Seed, svd};
+use tne_numeric::{Rows, Seed, svd};
 
+use super::Effort;
 use super::similar::search_memory;
-use super::{Effort, Neighbour};
 use crate::settings::Choice;
 
 /// The most rows that the principal axes are learnt from.
-const MAX_SAMPLE: usize = 20_000;
-const POWER_ITERATIONS: usize = 12;
+const MAX_SAMPLE: usize = 10_000;
+const POWER_ITERATIONS: usize = 6;
 
 /// How vectors become points.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
@@ -28,25 +28,19 @@ pub enum Projection {
 
 impl Choice for Projection {}
 
-/// A point for each node.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Map {
-    /// The points, by row.
-    pub points: Vec<[f32; 2]>,
-    /// Each node's nearest vectors, if the projection needed them.
-    pub nearest: Option<Ragged<Neighbour>>,
-}
-
-/// A map of `embedding`. Vectors of one or two numbers are a map already, and are only turned.
-pub fn map(embedding: &Embedding, projection: Projection, context: &Context) -> Result<Map> {
+/// A point in the plane for each row of `embedding`. Vectors of one or two numbers are only turned.
+pub fn map(embedding: &Embedding, projection: Projection, context: &Context) -> Result<Vec<[f32; 2]>> {
     context.admit("the map", search_memory(embedding, tsne::NEIGHBOURS))?;
     context.run(|| {
         let plane = principal_plane(embedding.vectors())?;
         if projection == Projection::Pca || embedding.vectors().ncols() <= 2 {
-            return Ok(Map { points: plane, nearest: None });
+            return Ok(plane);
         }
-        let nearest = embedding.all_nearest(tsne::NEIGHBOURS, Effort::Bounded)?;
-        Ok(Map { points: tsne::layout(&nearest, &plane, Seed::new(context.seed))?, nearest: Some(nearest) })
+        tsne::layout(
+            &embedding.all_nearest(tsne::NEIGHBOURS, Effort::Quick)?,
+            &plane,
+            Seed::new(context.seed),
+        )
     })
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use tne_io::write::tables;
-use tne_pipeline::{Context, DisplayNames, Embedding, Graph, Map};
+use tne_pipeline::{Context, DisplayNames, Embedding, Graph};
 
 pub use self::colouring::Colouring;
 pub(crate) use self::colouring::{Key, Paint};
@@ -42,7 +42,7 @@ pub struct MapView {
     /// Its heading.
     pub title: String,
     /// The points of the embedding's rows.
-    pub map: Map,
+    pub points: Vec<[f32; 2]>,
     /// What the colours stand for.
     pub colouring: Colouring,
     /// The nodes' names.
@@ -62,13 +62,12 @@ impl MapView {
             MapFormat::Picture(format) => format.render(&MapPicture::new(self)),
             MapFormat::Page => Ok(page::render(self, embedding, graph, context)?.into()),
             MapFormat::Csv => {
-                let rows =
-                    embedding.names().iter().zip(&self.map.points).zip(0..).map(|((id, point), node)| {
-                        let name = self.names.are_given().then(|| self.names.of(node).into());
-                        let fields =
-                            [id.clone(), point[0].to_string(), point[1].to_string()].into_iter().chain(name);
-                        (fields.collect(), Vec::<f32>::new())
-                    });
+                let rows = embedding.names().iter().zip(&self.points).zip(0..).map(|((id, point), node)| {
+                    let name = self.names.are_given().then(|| self.names.of(node).into());
+                    let fields =
+                        [id.clone(), point[0].to_string(), point[1].to_string()].into_iter().chain(name);
+                    (fields.collect(), Vec::<f32>::new())
+                });
                 let mut bytes = Vec::new();
                 let header = ["node", "x", "y"].into_iter().chain(self.names.are_given().then_some("name"));
                 tables::csv(header, rows, &mut bytes)?;

@@ -37,13 +37,9 @@ pub(super) fn render(
     graph: Option<&Graph>,
     context: &Context,
 ) -> Result<String> {
-    let nearest = match &view.map.nearest {
-        Some(nearest) => nearest,
-        None => &context.run(|| embedding.all_nearest(LISTED, Effort::Bounded))?,
-    };
-    let listed = || nearest.iter().map(|list| list.iter().take(LISTED));
-    let nodes = || 0..view.map.points.len() as u32;
-    let Paint { palette, shades, key } = view.colouring.paint(&view.map.points);
+    let nearest = context.run(|| embedding.all_nearest(LISTED, Effort::Bounded))?;
+    let nodes = || 0..view.points.len() as u32;
+    let Paint { palette, shades, key } = view.colouring.paint(&view.points);
     let palette = palette.iter().map(|RGBColor(red, green, blue)| format!("#{red:02x}{green:02x}{blue:02x}"));
     let (classes, scale) = match key {
         Key::None => (Vec::new(), None),
@@ -57,13 +53,13 @@ pub(super) fn render(
         "ids": embedding.names().to_vec(),
         "names": view.names.are_given().then(|| nodes().map(|node| view.names.of(node)).collect_vec()),
         "details": nodes().map(|node| view.colouring.text(node)).collect_vec(),
-        "points": packed(view.map.points.iter().flatten().map(|x| x.to_bits())),
+        "points": packed(view.points.iter().flatten().map(|x| x.to_bits())),
         "shades": packed(shades),
         "palette": palette.collect_vec(),
         "classes": classes.collect_vec(),
         "scale": scale,
-        "nearest": packed_lists(&listed().map(|list| list.map(|own| own.node)).collect()),
-        "cosines": packed(listed().flatten().map(|own| own.cosine.to_bits())),
+        "nearest": packed_lists(&nearest.iter().map(|list| list.iter().map(|own| own.node)).collect()),
+        "cosines": packed(nearest.items().iter().map(|own| own.cosine.to_bits())),
         "edges": graph.map(|graph| packed_lists(&edges(graph, embedding.names()))),
     });
     crate::page::render("map.html", json!({ "title": view.title, "data": data }))

@@ -63,14 +63,14 @@ impl Tag {
 
 impl<'a> MapPicture<'a> {
     pub fn new(view: &'a MapView) -> Self {
-        let paint = view.colouring.paint(&view.map.points);
+        let paint = view.colouring.paint(&view.points);
         // In a random order, no class hides another. Nodes without one lie beneath.
-        let mut drawn = (0..view.map.points.len()).collect_vec();
+        let mut drawn = (0..view.points.len()).collect_vec();
         drawn.shuffle(&mut Seed::new(0).stream(0));
         drawn.truncate(MAX_POINTS);
         drawn.sort_by_key(|&node| paint.shades[node] as usize + 1 < paint.palette.len());
         let mut picture =
-            Self { title: &view.title, places: fitted(&view.map.points), paint, drawn, tags: Vec::new() };
+            Self { title: &view.title, places: fitted(&view.points), paint, drawn, tags: Vec::new() };
         picture.name_classes();
         if picture.places.len() <= MAX_NAMED_NODES {
             for node in 0..picture.places.len() {
@@ -139,7 +139,7 @@ impl<'a> MapPicture<'a> {
             canvas.area.draw(&Rectangle::new(corners, stroke))?;
         }
         let style = canvas.font(tag.size).pos(Pos::new(HPos::Center, VPos::Center));
-        canvas.area.draw_text(&tag.text, &style, scaled(tag.centre))
+        canvas.area.draw_text(&tag.text, &style, scaled((tag.centre.0, tag.centre.1 + 1)))
     }
 
     fn draw_scale<B: DrawingBackend>(&self, canvas: &Canvas<B>, title: &str, marks: &[String]) -> Drawn<B> {
