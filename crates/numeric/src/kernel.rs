@@ -60,7 +60,13 @@ pub fn dot<S: Simd>(simd: S, a: &[Lanes], b: &[Lanes]) -> f32 {
     for (a, b) in a.iter().zip(b) {
         sum = load(simd, a).mul_add(load(simd, b), sum);
     }
-    let [w, x, y, z]: [f32; 4] = fold_to_four(sum).into();
+    sum_lanes(sum)
+}
+
+/// The sum of a vector's lanes.
+#[inline(always)]
+pub fn sum_lanes<S: Simd>(vector: f32x16<S>) -> f32 {
+    let [w, x, y, z]: [f32; 4] = fold_to_four(vector).into();
     (w + x) + (y + z)
 }
 
@@ -248,6 +254,21 @@ pub fn exp<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
     }
     let exponent: i32x16<S> = (power.to_int::<i32x16<S>>() + 127) << 23;
     series * exponent.bitcast::<f32x16<S>>()
+}
+
+/// ln x to single precision, for a positive normal x.
+#[inline(always)]
+pub fn ln<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
+    // x = m * 2^power, with m between the roots of 1/2 and 2.
+    let bits = x.bitcast::<i32x16<S>>();
+    let power = (bits - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let m = (bits - (power << 23)).bitcast::<f32x16<S>>();
+    let s = (m - 1.0) / (m + 1.0);
+    let mut series = f32x16::splat(simd, 2.0 / 7.0);
+    for coefficient in [2.0 / 5.0, 2.0 / 3.0, 2.0] {
+        series = series.mul_add(s * s, coefficient);
+    }
+    power.to_float::<f32x16<S>>().mul_add(std::f32::consts::LN_2, series * s)
 }
 
 /// The logistic function 1 / (1 + e^-x).

@@ -112,7 +112,7 @@ impl FitTopics {
 
     /// An estimate of its peak bytes.
     pub fn memory(&self, size: Size) -> u64 {
-        let tables = self.model.walk_topics().map_or(0, |k| 4 * size.table(k));
+        let tables = self.model.memory(size);
         let walks = self.walks.as_ref().map_or(0, |walks| walks.memory(size) + 5 * walks.positions(size));
         size.graph() + tables + walks
     }

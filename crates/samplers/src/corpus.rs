@@ -72,7 +72,7 @@ fn coprime(a: usize, b: usize) -> bool {
 
 impl<'g> Corpus<'g> {
     /// The most positions that are kept in memory.
-    pub const MAX_STORED: usize = 1 << 25;
+    pub const MAX_STORED: usize = 1 << 26;
 
     pub(crate) fn drawn(
         walker: Box<dyn Walker + 'g>,

@@ -3,7 +3,7 @@
 mod bigclam;
 mod hmm;
 mod lda;
-mod louvain;
+mod modular;
 mod modularity;
 mod topics;
 
@@ -13,7 +13,7 @@ use tne_numeric::check;
 pub use bigclam::BigClam;
 pub use hmm::Hmm;
 pub use lda::Lda;
-pub use louvain::Louvain;
+pub use modular::{Leiden, Louvain};
 pub use modularity::{community_strength, modularity};
 pub use topics::Topics;
 

@@ -4,6 +4,7 @@ use tne_numeric::Seed;
 use tne_topics::{BigClam, Topics};
 
 use super::{TopicModel, Walks};
+use crate::Size;
 use crate::methods::Uses;
 use crate::settings::{Form, Settable};
 
@@ -32,6 +33,10 @@ impl TopicModel for BigClam {
 
     fn run(&self, graph: &Graph, _walks: Walks, seed: Seed) -> Result<Topics> {
         self.fit(graph, seed)
+    }
+
+    fn memory(&self, size: Size) -> u64 {
+        size.table(self.k)
     }
 
     fn overlaps(&self) -> bool {

@@ -3,6 +3,7 @@
 mod bigclam;
 mod hmm;
 mod lda;
+mod leiden;
 mod louvain;
 
 use std::fmt::Debug;
@@ -14,8 +15,9 @@ use tne_numeric::Seed;
 use tne_samplers::Corpus;
 
 pub use louvain::LouvainLevels;
-pub use tne_topics::{BigClam, Hmm, Lda, Louvain, Topics};
+pub use tne_topics::{BigClam, Hmm, Lda, Leiden, Louvain, Topics};
 
+use crate::Size;
 use crate::methods::Uses;
 use crate::settings::Settable;
 
@@ -26,6 +28,7 @@ pub fn all() -> Vec<Box<dyn TopicModel>> {
         Box::new(Hmm::default()),
         Box::new(BigClam::default()),
         Box::new(LouvainLevels::default()),
+        Box::new(Leiden::default()),
     ]
 }
 
@@ -46,9 +49,14 @@ pub trait TopicModel: Settable + DynClone + Debug + Send + Sync {
     /// Fits the model. Only one with [`Self::walk_topics`] may draw the `walks`.
     fn run(&self, graph: &Graph, walks: Walks, seed: Seed) -> Result<Topics>;
 
-    /// If it reads walks, the columns of the table of nodes by topics that it holds in memory.
+    /// If it reads walks, its number of topics.
     fn walk_topics(&self) -> Option<usize> {
         None
+    }
+
+    /// An estimate of the bytes that it takes besides the graph and the walks.
+    fn memory(&self, size: Size) -> u64 {
+        self.walk_topics().map_or(0, |k| 4 * size.table(k))
     }
 
     /// Whether a node can be a full member of several topics, rather than a mixture of them.

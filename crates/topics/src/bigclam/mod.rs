@@ -81,7 +81,7 @@ fn communities(graph: &Graph, k: usize, seed: Seed) -> Result<Vec<Vec<u32>>> {
         Affiliation::new(graph, &seeds::neighbourhoods(graph, graph.triangles()?, k, &mut stream))
             .fit(&mut stream)?;
     let threshold = ((graph.arc_count() as f32).sqrt() / graph.node_count() as f32).min(1.0);
-    let strong = |node: u32| affiliation.of(node).iter().filter(|&&(_, f)| f >= threshold).map(|&(c, _)| c);
+    let strong = |node: u32| affiliation.of(node).iter().positions(|&f| f >= threshold).map(|c| c as u32);
     let sizes = graph.nodes().flat_map(strong).counts();
     let kept = (0..k as u32).filter(|c| sizes.get(c).is_some_and(|&size| size >= MIN_MEMBERS)).collect_vec();
     let number = |community: u32| kept.binary_search(&community).ok().map(|number| number as u32);
