@@ -1,5 +1,6 @@
 //! The flags that every command takes, and standard output.
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -21,7 +22,7 @@ pub struct GlobalFlags {
     #[arg(long, global = true)]
     pub seed: Option<u32>,
     /// Threads to use; results don't depend on it [default: all cores]
-    #[arg(long, global = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, global = true, value_parser = clap::value_parser!(u16).range(1..=i64::from(Context::MAX_THREADS)))]
     threads: Option<u16>,
     /// The most memory to plan for, such as 8GB [default: what is free]
     #[arg(long, global = true)]
@@ -36,10 +37,12 @@ pub struct Session {
     pub flags: GlobalFlags,
     pub context: Context,
     pub terminal: Arc<Terminal>,
+    /// The command that starts this program.
+    pub program: Vec<OsString>,
 }
 
 impl Session {
-    pub fn new(flags: GlobalFlags) -> Self {
+    pub fn new(flags: GlobalFlags, program: Vec<OsString>) -> Self {
         let terminal = Arc::new(Terminal::new(flags.quiet));
         let context = Context {
             seed: flags.seed.unwrap_or(0).into(),
@@ -47,7 +50,7 @@ impl Session {
             memory: flags.memory.map(|memory| memory.0),
             observer: Some(terminal.clone()),
         };
-        Self { flags, context, terminal }
+        Self { flags, context, terminal, program }
     }
 
     /// Writes a result to standard output. A reader such as `head` may stop early.

@@ -29,6 +29,9 @@ pub struct Context {
 }
 
 impl Context {
+    /// The most threads that an interface lets its user ask for.
+    pub const MAX_THREADS: u16 = 1024;
+
     /// The default resources, with this seed.
     pub fn seeded(seed: u64) -> Self {
         Self { seed, ..Self::default() }

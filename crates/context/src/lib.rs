@@ -14,5 +14,5 @@ pub use allocator::CountingAllocator;
 pub use context::{Context, admit};
 pub use error::{Error, Result, nearest_spelling, suggest};
 pub use message::{Message, Spelling, Wanted};
-pub use progress::{Observer, Progress, checkpoint, note};
+pub use progress::{Observer, Progress, checkpoint, inform, note};
 pub use usage::{ProcessWatch, Usage};

@@ -33,11 +33,12 @@ pub struct Message {
     text: String,
     advice: Vec<Advice>,
     details: String,
+    is_routine: bool,
 }
 
 impl<T: Into<String>> From<T> for Message {
     fn from(text: T) -> Self {
-        Self { text: text.into(), advice: Vec::new(), details: String::new() }
+        Self { text: text.into(), advice: Vec::new(), details: String::new(), is_routine: false }
     }
 }
 
@@ -51,6 +52,16 @@ impl Message {
     /// Adds lines that are shown beneath the sentence.
     pub fn showing(self, details: String) -> Self {
         Self { details, ..self }
+    }
+
+    /// Marks a note that reports what was done, and warns of nothing.
+    pub fn routine(self) -> Self {
+        Self { is_routine: true, ..self }
+    }
+
+    /// Whether it warns of nothing.
+    pub fn is_routine(&self) -> bool {
+        self.is_routine
     }
 
     /// Puts `subject` and a colon in front.

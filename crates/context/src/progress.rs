@@ -36,6 +36,11 @@ pub fn note(note: impl Into<Message>) {
     tell(|observer| observer.note(&note.into()));
 }
 
+/// Tells the user what was done.
+pub fn inform(news: impl Into<Message>) {
+    note(news.into().routine());
+}
+
 /// Counts the finished parts of a step. Threads may share it.
 pub struct Progress {
     step: &'static str,

@@ -71,8 +71,9 @@ impl<'a> Anchor<'a> {
             graph.nodes().filter(|&node| self.nodes.binary_search(&(node as usize)).is_err()).collect_vec();
         for &node in std::iter::repeat_n(&new, ROUNDS).flatten() {
             let mut mean = ndarray::Array1::zeros(old.ncols());
+            let strength = graph.strength(node) as f32;
             for (other, weight) in graph.arcs(node) {
-                mean.scaled_add(weight / graph.strength(node) as f32, &misfit.row(other as usize));
+                mean.scaled_add(weight / strength, &misfit.row(other as usize));
             }
             misfit.row_mut(node as usize).assign(&mean);
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
-use tne_context::{Context, checkpoint, note};
+use tne_context::{Context, checkpoint, inform, note};
 use toml::Value;
 
 use crate::schedule::{self, Watcher};
@@ -21,8 +21,11 @@ impl Batch {
     /// Plans the spec files or folders at `paths`, changed by `overrides`. One spec's results go to
     /// `out`, and those of several into a folder each inside it. By default it is `results`.
     pub fn read(paths: &[PathBuf], overrides: &[(String, Value)], out: Option<&Path>) -> Result<Self> {
-        let specs: Vec<Spec> =
-            Spec::files(paths)?.iter().map(|path| Spec::read(path, overrides)).try_collect()?;
+        Self::of(Spec::files(paths)?.iter().map(|path| Spec::read(path, overrides)).try_collect()?, out)
+    }
+
+    /// The same for specs that have been read.
+    pub fn of(specs: Vec<Spec>, out: Option<&Path>) -> Result<Self> {
         if let Some(name) = specs.iter().map(|spec| &spec.name).duplicates().next() {
             bail!("two specs are called `{name}`; give each a `name`");
         }
@@ -63,7 +66,7 @@ impl Batch {
         context.run(|| {
             let mut folders: Vec<Folder> =
                 self.plans.iter().map(|(plan, path)| Folder::create(path, plan)).try_collect()?;
-            note(format!("{} stages to compute", jobs.len()));
+            inform(format!("{} stages to compute", jobs.len()));
             let timed = self.plans.iter().any(|(plan, _)| plan.spec.timed);
             let outcomes = schedule::run(&jobs, timed, store, context, watcher);
             checkpoint()?;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use tne_context::note;
+use tne_context::inform;
 use tne_io::{output, version};
 
 use crate::manifest::SpecFile;
@@ -155,7 +155,7 @@ impl Folder {
             ..folder.manifest
         };
         folder.write(vec![(Self::SPEC.into(), toml::to_string(spec)?.into())])?;
-        note(format!("{}: results go to {}", spec.name, path.display()));
+        inform(format!("{}: results go to {}", spec.name, path.display()));
         Ok(folder)
     }
 

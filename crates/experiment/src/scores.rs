@@ -157,39 +157,53 @@ fn from_any(value: AnyValue) -> Option<Value> {
     }
 }
 
+/// Keeps polars from its own pool of threads, which a fork would leave dead. It also panics on some damaged files.
+fn on_own_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let alone = || {
+        polars_async::executor::ALLOW_RAYON_THREADS.set(false);
+        work()
+    };
+    std::thread::scope(|scope| scope.spawn(alone).join()).ok().context("the table is damaged")?
+}
+
 impl Scores {
-    /// The table, with a column for each fixed or swept setting. What doesn't apply is null.
+    /// Each column's name and values: one for each fixed or swept setting. What doesn't apply is `None`.
+    pub fn columns(&self) -> Vec<(&str, Vec<Option<Value>>)> {
+        let swept = self.0.iter().flat_map(|row| row.cell.keys()).map(String::as_str);
+        let selected = self.0.iter().any(|row| row.selected.is_some()).then_some("selected");
+        let names =
+            FIXED.into_iter().chain(["seed", "repeat", "value"]).chain(swept).chain(selected).unique();
+        let value = |row: &Row, name: &str| match name {
+            "seed" => Some(row.seed.into()),
+            "repeat" => Some(row.repeat.into()),
+            "value" => Some(row.value.into()),
+            "selected" => row.selected.as_deref().map(Into::into),
+            setting => row.cell.get(setting).cloned(),
+        };
+        names.map(|name| (name, self.0.iter().map(|row| value(row, name)).collect())).collect()
+    }
+
+    /// The same as a data frame.
     pub fn to_frame(&self) -> Result<DataFrame> {
-        let rows = || self.0.iter();
-        let setting = |name: &str| -> PolarsResult<Column> {
-            let values = rows().map(|row| to_any(row.cell.get(name))).collect_vec();
+        let column = |(name, values): (&str, Vec<Option<Value>>)| {
+            let values = values.iter().map(|value| to_any(value.as_ref())).collect_vec();
             let column = Series::from_any_values(name.into(), &values, false)?.into_column();
             match (column.dtype(), name) {
-                (DataType::Null, "train_ratio") => column.cast(&DataType::Float64),
+                (DataType::Null, "train_ratio" | "value") => column.cast(&DataType::Float64),
+                (DataType::Null, "seed" | "repeat") => column.cast(&DataType::Int64),
                 (DataType::Null, _) => column.cast(&DataType::String),
                 _ => Ok(column),
             }
         };
-        let mut columns: Vec<Column> = FIXED.into_iter().map(setting).try_collect()?;
-        columns.push(Column::new("seed".into(), rows().map(|row| i64::from(row.seed)).collect_vec()));
-        columns.push(Column::new("repeat".into(), rows().map(|row| i64::from(row.repeat)).collect_vec()));
-        columns.push(Column::new("value".into(), rows().map(|row| row.value).collect_vec()));
-        for swept in
-            rows().flat_map(|row| row.cell.keys()).unique().filter(|name| !FIXED.contains(&name.as_str()))
-        {
-            columns.push(setting(swept)?);
-        }
-        if rows().any(|row| row.selected.is_some()) {
-            columns.push(Column::new(
-                "selected".into(),
-                rows().map(|row| row.selected.as_deref()).collect_vec(),
-            ));
-        }
-        Ok(DataFrame::new(self.0.len(), columns)?)
+        Ok(DataFrame::new(self.0.len(), self.columns().into_iter().map(column).try_collect()?)?)
     }
 
     /// The bytes of `scores.parquet`.
     pub(crate) fn to_parquet(&self) -> Result<Vec<u8>> {
+        on_own_thread(|| self.encode())
+    }
+
+    fn encode(&self) -> Result<Vec<u8>> {
         let table = self.to_frame()?;
         let stamp =
             KeyValueMetadata::from_static(vec![(version::PARQUET_KEY.into(), version::FORMAT.to_string())]);
@@ -205,9 +219,11 @@ impl Scores {
 
     /// Reads the bytes of `scores.parquet`, whose format its folder's manifest vouches for.
     pub(crate) fn from_parquet(bytes: &[u8]) -> Result<Self> {
-        // polars panics on some damaged files.
-        let read = std::panic::catch_unwind(|| ParquetReader::new(Cursor::new(bytes)).finish());
-        let table = read.ok().context("the table is damaged")??;
+        on_own_thread(|| Self::decode(bytes))
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self> {
+        let table = ParquetReader::new(Cursor::new(bytes)).finish()?;
         let settings =
             table.get_column_names_owned().into_iter().filter(|name| !OF_ROW.contains(&name.as_str()));
         let mut rows = vec![None; table.height()];

@@ -2,6 +2,7 @@
 //! waiting for the one before, and a last job that collects the scores.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::Command;
@@ -9,7 +10,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use tne_context::note;
+use tne_context::inform;
 use tne_io::folders;
 use tne_pipeline::Size;
 
@@ -79,17 +80,24 @@ struct Request {
     tasks: Option<usize>,
 }
 
-/// Submits the stages of `plan` that `store` lacks. `resources` override the spec's.
-pub fn submit(plan: &Plan, store: &Store, folder: &mut Folder, resources: &Resources) -> Result<Vec<Queued>> {
+/// Submits the stages of `plan` that `store` lacks. `resources` override the spec's, and `program` is the
+/// command that starts tne.
+pub fn submit(
+    plan: &Plan,
+    store: &Store,
+    folder: &mut Folder,
+    resources: &Resources,
+    program: &[OsString],
+) -> Result<Vec<Queued>> {
     let jobs = in_order(plan.goals(), &|job| store.contains(job.key()));
-    note(format!("{} stages to compute", jobs.len()));
+    inform(format!("{} stages to compute", jobs.len()));
     let resources = resources.or(plan.spec.slurm.clone().unwrap_or_default());
     if let Some(word) = resources.options.iter().find(|option| !option.starts_with('-')) {
         anyhow::bail!("`{word}` is no option of sbatch; write each as --name=value");
     }
     let max_tasks = resources.max_array.map_or_else(site_array_limit, NonZeroUsize::get);
     let mut queued: Vec<Queued> = Vec::new();
-    for request in requests(plan, &jobs, max_tasks)? {
+    for request in requests(plan, &jobs, max_tasks, program)? {
         let id = sbatch(folder, &request, &resources, queued.last()).map_err(|error| {
             let ids = queued.iter().map(|job| &job.id).join(" ");
             let remark = format!(
@@ -112,7 +120,7 @@ fn site_array_limit() -> usize {
         .clamp(1, MAX_TASKS)
 }
 
-fn requests(plan: &Plan, jobs: &[Job], max_tasks: usize) -> Result<Vec<Request>> {
+fn requests(plan: &Plan, jobs: &[Job], max_tasks: usize, program: &[OsString]) -> Result<Vec<Request>> {
     let prelude = plan.run.as_ref().map(|run| format!("export {RUN_VARIABLE}={run}\n")).unwrap_or_default();
     // Every task loads all the data sets.
     let data: u64 = plan.datasets.iter().map(|data| Size::of(&data.graph).graph()).sum();
@@ -124,12 +132,12 @@ fn requests(plan: &Plan, jobs: &[Job], max_tasks: usize) -> Result<Vec<Request>>
             format!("  {task}) stages='{}' ;;\n", jobs.iter().map(|job| job.key()).join(" "))
         });
         let cases = format!("{prelude}case $SLURM_ARRAY_TASK_ID in\n{}esac\n", cases.format(""));
-        let script = script(&cases, "work spec.toml $stages")?;
+        let script = script(&cases, program, "work spec.toml $stages")?;
         requests.push(Request { script, bytes: bytes(&level), tasks: Some(tasks.len()) });
     }
     // The last job reads what is kept, and computes again whatever the cache has lost.
     let all = in_order(plan.goals(), &|_| false);
-    let script = script(&prelude, "run spec.toml --out .")?;
+    let script = script(&prelude, program, "run spec.toml --out .")?;
     requests.push(Request { script, bytes: bytes(&all.iter().collect_vec()), tasks: None });
     Ok(requests)
 }
@@ -150,8 +158,8 @@ fn levels(jobs: &[Job]) -> Vec<Vec<&Job>> {
     levels
 }
 
-/// A script that runs this program in the run's folder, with the cache and data seen from here.
-fn script(prelude: &str, arguments: &str) -> Result<String> {
+/// A script that runs `program` in the run's folder, with the cache and data seen from here.
+fn script(prelude: &str, program: &[OsString], arguments: &str) -> Result<String> {
     let quote = |path: &Path| -> Result<String> {
         Ok(shlex::try_quote(&std::path::absolute(path)?.to_string_lossy())?.into())
     };
@@ -159,9 +167,10 @@ fn script(prelude: &str, arguments: &str) -> Result<String> {
     if let Some(data) = folders::data() {
         script += &format!("export TNE_DATA_DIR={}\n", quote(data.as_ref())?);
     }
+    let words = program.iter().map(|word| word.to_string_lossy()).collect_vec();
     Ok(format!(
         "{script}{prelude}exec {} {arguments} --threads \"$SLURM_CPUS_PER_TASK\"\n",
-        quote(&std::env::current_exe()?)?
+        shlex::try_join(words.iter().map(AsRef::as_ref))?
     ))
 }
 

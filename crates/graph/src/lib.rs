@@ -15,7 +15,7 @@ mod timeline;
 mod triangles;
 mod weight;
 
-pub use build::{Details, EdgeList, Merges, Rules, SideRule};
+pub use build::{Details, EdgeList, Merges, NodeKey, Rules, SideRule};
 pub use components::{Components, UnionFind};
 pub use display_names::DisplayNames;
 pub use graph::Graph;

@@ -11,7 +11,7 @@ mod sides;
 pub mod version;
 pub mod write;
 
-pub use dataset::{DataSpec, Dataset};
+pub use dataset::{DataSpec, Dataset, Given, GivenFeatures, Info, Opened};
 pub use lists::one_or_many;
 
 /// A hash of this crate's source.

@@ -47,7 +47,8 @@ pub use tne_embedding::{Column, Embedding, Features};
 pub use tne_evaluation::{Measure, Metric};
 pub use tne_graph::generate::Planted;
 pub use tne_graph::{
-    Details, DisplayNames, EdgeList, Graph, JoinedLabels, Labels, Names, Rules, SideRule, Timeline, Weight,
+    Details, DisplayNames, EdgeList, Graph, JoinedLabels, Labels, Names, Rules, SideRule, Sides, Timeline,
+    Weight,
 };
 #[cfg(feature = "files")]
 pub use tne_io::{self as io, DataSpec, Dataset};

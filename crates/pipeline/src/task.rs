@@ -1,5 +1,7 @@
 //! The tasks that score an embedding, and their settings.
 
+use std::sync::Arc;
+
 use strum::{IntoStaticStr, VariantArray};
 use tne_context::{Error, Result};
 use tne_numeric::check;
@@ -172,6 +174,22 @@ pub fn from_settings<T: Settable>(mut defaults: T, settings: &Settings) -> Resul
     }
     Form::fill(&mut defaults, settings)?;
     Ok(defaults)
+}
+
+/// Classification with every metric, as one call asks for it: by `given` settings, or on the user's `splits`.
+pub fn classify_from(given: &Settings, splits: Arc<[NodeSplit]>) -> Result<Classify> {
+    let sizes = ["train_ratio", "train_per_class"].into_iter().filter(|&name| given.contains_key(name));
+    let repeats = (given.contains_key("repeats") && !splits.is_empty()).then_some("repeats");
+    if let [first, second, ..] =
+        sizes.chain(repeats).chain((!splits.is_empty()).then_some("split")).collect::<Vec<_>>()[..]
+    {
+        return Err(Error::setting(
+            first,
+            format!("`{first}` and `{second}` both decide the splits; give one"),
+        ));
+    }
+    let defaults = Classify { metrics: Classify::METRICS.into(), ..Classify::default() };
+    Ok(from_settings(defaults, given)?.on_splits(splits))
 }
 
 impl Settable for Task {

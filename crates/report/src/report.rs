@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::json;
-use tne_context::note;
+use tne_context::inform;
 use tne_experiment::{Folder, Manifest, Spec, Summary};
 use tne_io::output;
 
@@ -75,7 +75,7 @@ impl Report {
         let reports: Vec<Self> = folders.iter_mut().map(Self::write).try_collect()?;
         folders
             .iter()
-            .for_each(|folder| note(format!("wrote {}", folder.path().join("report.html").display())));
+            .for_each(|folder| inform(format!("wrote {}", folder.path().join("report.html").display())));
         if let Some(parent) = parent.filter(|&parent| folders.iter().all(|folder| folder.path() != parent)) {
             Self::write_overview(parent, &reports)?;
         }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use tne_context::note;
 use tne_io::output;
 use tne_pipeline::recipe::NO_TOPICS;
 use tne_pipeline::recipe::catalogue::{self, Owner};
@@ -77,17 +76,12 @@ impl MethodArgs {
         self.common.0.contains_key(name) || self.set.iter().any(|(own, _)| own == name)
     }
 
-    /// The recipe of these flags, on top of `defaults`. A flag that has no effect gets a note.
+    /// The recipe of these flags, on top of `defaults`.
     fn recipe(&self, defaults: Settings) -> Result<Recipe> {
         let named = [("method", &self.method), ("topics", &self.topics)].into_iter();
         let named = named.filter_map(|(name, value)| Some((name.to_owned(), Value::from(value.clone()?))));
         let given: Settings = named.chain(self.common.0.clone()).chain(self.set.clone()).collect();
-        let recipe = Recipe::from_settings(&defaults.into_iter().chain(given.clone()).collect())?;
-        let used = recipe.to_settings();
-        for idle in given.keys().filter(|name| !used.contains_key(*name)) {
-            note(format!("`{idle}` has no effect on this method"));
-        }
-        Ok(recipe)
+        Ok(Recipe::from_given(defaults, given)?)
     }
 
     /// The recipe and the graph. `output` must be writable, and none of their files.

@@ -34,11 +34,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(&self, session: &Session) -> Result<()> {
-        let tolerance = if self.exact {
-            Tolerance::Exact
-        } else {
-            self.tolerance.map_or(Tolerance::OfSpec, Tolerance::Within)
-        };
+        let tolerance = Tolerance::new(self.tolerance, self.exact);
         let runs = Folder::open_all(&self.folder)?;
         let earlier = self.against.as_deref().map(Folder::open_all).transpose()?;
         let verdict = Verdict::of(&runs, earlier.as_deref(), tolerance)?;

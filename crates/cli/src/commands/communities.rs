@@ -31,7 +31,6 @@ impl Communities {
         tables::check_name(&self.output)?;
         let model = toml::toml! { topics = (self.model.as_str()) };
         let (recipe, data) = self.method.prepare(self.graph.spec(), model, Some(&self.output))?;
-        anyhow::ensure!(recipe.features.is_none(), "features play no part in communities");
         let found = communities(&data.graph, &recipe, &session.context)?;
         let row = |&Membership { node, community, probability }| {
             (vec![data.graph.names()[node as usize].clone(), community.to_string()], vec![probability])

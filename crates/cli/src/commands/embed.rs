@@ -3,9 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use tne_context::note;
 use tne_io::{output, read, write};
-use tne_pipeline::{
-    Anchored, Embedded, Embedding, Graph, Recipe, Settings, align, embed_with_topics, extend,
-};
+use tne_pipeline::{Embedded, Embedding, Graph, Recipe, Settings, align, embed_with_topics, extend};
 
 use crate::args::{GraphArgs, MethodArgs};
 use crate::session::Session;
@@ -77,11 +75,6 @@ impl Embed {
             "the old vectors have {wanted} dimensions, not {own}"
         );
         let place = if self.extend.is_some() { extend } else { align };
-        let Anchored { embedding, shared, fit } = place(graph, &old, recipe, &session.context)?;
-        let new = graph.node_count() - shared;
-        note(format!(
-            "{new} nodes are new; the other {shared} fit their old vectors with a mean cosine of {fit:.3}"
-        ));
-        Ok(embedding)
+        Ok(place(graph, &old, recipe, &session.context)?.embedding)
     }
 }

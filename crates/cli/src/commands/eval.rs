@@ -48,7 +48,7 @@ pub struct Classify {
     #[command(flatten)]
     labels: LabelArgs,
     /// Your own split, with the columns node and part (train, validation or test). Several are repeats
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["train_ratio", "train_per_class", "repeats"])]
+    #[arg(long, value_name = "FILE")]
     split: Vec<PathBuf>,
     #[command(flatten)]
     settings: SettingFlags<Self>,
@@ -75,16 +75,12 @@ impl Flags for Classify {
 
 impl Classify {
     fn run(&self, session: &Session) -> Result<Value> {
-        let given = &self.settings.0;
-        anyhow::ensure!(
-            !(given.contains_key("train_ratio") && given.contains_key("train_per_class")),
-            "--train-ratio and --train-per-class both size the training part; give one"
-        );
-        let task = task::Classify { metrics: task::Classify::METRICS.into(), ..Default::default() };
-        let task = from_settings(task, given)?;
         let embedding = read::embedding(&self.embedding)?;
         let labels = self.labels.load(embedding.names())?;
-        let task = task.on_splits(DataSpec::splits_for(&self.split, embedding.names())?);
+        let task = task::classify_from(
+            &self.settings.0,
+            DataSpec::splits_for(&self.split, None, embedding.names())?,
+        )?;
         let mut fields = means(&evaluate_labels(&embedding, &labels, &task, &session.context)?);
         fields["protocol"] = task.protocol.name().into();
         match task.train_per_class.fixed() {

@@ -90,10 +90,7 @@ impl Predict {
 
     fn links(&self, session: &Session) -> Result<()> {
         let (recipe, data) = self.method.prepare(self.graph.spec(), Settings::new(), self.output.as_ref())?;
-        let listing = match self.per_node {
-            None if self.node.is_empty() => Listing::Top(self.top),
-            count => Listing::PerNode(count.unwrap_or(self.top)),
-        };
+        let listing = Listing::new(self.top, self.per_node, !self.node.is_empty());
         let (ids, names) = (data.graph.names(), self.names.load(data.graph.names())?);
         let id = |asked: &String| names.find(asked).map(|node| ids[node as usize].as_str());
         let nodes: Vec<&str> = self.node.iter().map(id).try_collect()?;

@@ -64,7 +64,9 @@ impl Submit {
         for (plan, path) in &self.specs.batch(session)?.plans {
             let mut folder = Folder::create(path, plan)?;
             tell_of_earlier_results(&folder, session);
-            for Queued { id, tasks } in slurm::submit(plan, &store, &mut folder, &resources)? {
+            for Queued { id, tasks } in
+                slurm::submit(plan, &store, &mut folder, &resources, &session.program)?
+            {
                 session.print(format_args!("job {id}: {tasks} tasks\n"))?;
             }
         }

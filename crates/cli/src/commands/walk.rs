@@ -27,7 +27,6 @@ impl Walk {
     pub fn run(&self, session: &Session) -> Result<()> {
         let deepwalk = toml::toml! { topics = "none" };
         let (recipe, data) = self.method.prepare(self.graph.spec(), deepwalk, Some(&self.output))?;
-        anyhow::ensure!(recipe.features.is_none(), "features play no part in walks");
         let corpus = walks(&data.graph, &recipe, &session.context)?;
         output::replace(&self.output, |out| write::walks::write(&corpus, data.graph.names(), out))?;
         note(format!("wrote {} walks to {}", corpus.walk_count(), self.output.display()));

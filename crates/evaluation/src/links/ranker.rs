@@ -48,6 +48,16 @@ pub enum Listing {
     PerNode(usize),
 }
 
+impl Listing {
+    /// `per_node` links for each node if that is given, and else the `top` of each asked node, or of the whole graph.
+    pub fn new(top: usize, per_node: Option<usize>, asks_nodes: bool) -> Self {
+        match per_node {
+            None if !asks_nodes => Self::Top(top),
+            count => Self::PerNode(count.unwrap_or(top)),
+        }
+    }
+}
+
 /// A link that the graph probably lacks.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Link {

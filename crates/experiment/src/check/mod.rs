@@ -21,6 +21,13 @@ pub enum Tolerance {
     Exact,
 }
 
+impl Tolerance {
+    /// None at all if `exact`, and else the `given` one or the spec's.
+    pub fn new(given: Option<f64>, exact: bool) -> Self {
+        if exact { Self::Exact } else { given.map_or(Self::OfSpec, Self::Within) }
+    }
+}
+
 /// The result of a check.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Verdict {

@@ -249,9 +249,11 @@ fn load(spec: &Spec, loaded: &mut HashMap<String, Arc<Data>>) -> Result<Vec<Arc<
             Value::String(graph) => DataSpec::named(graph),
             table => keys::read("datasets", table.clone()).map_err(|error| at("", error.to_string()))?,
         };
-        let data = match loaded.get(&value.to_string()) {
-            Some(data) => data.clone(),
-            None => Arc::new(Data::new(source.load().map_err(|error| {
+        let given = spec.given.datasets.iter().find(|data| Some(&data.name) == source.name.as_ref());
+        let data = match (given, loaded.get(&value.to_string())) {
+            (Some(given), _) => Arc::new(Data::new(given.clone())),
+            (None, Some(data)) => data.clone(),
+            (None, None) => Arc::new(Data::new(source.load().map_err(|error| {
                 let in_labels =
                     matches!(&error, Error::Input { file, .. } if Some(file) == source.labels.as_ref());
                 at(if in_labels { "labels" } else { "graph" }, error.to_string())
@@ -260,7 +262,7 @@ fn load(spec: &Spec, loaded: &mut HashMap<String, Arc<Data>>) -> Result<Vec<Arc<
         if datasets.iter().any(|other| other.name == data.name) {
             return Err(at("name", format!("two data sets are called `{}`; give each a `name`", data.name)));
         }
-        loaded.insert(value.to_string(), data.clone());
+        loaded.extend(given.is_none().then(|| (value.to_string(), data.clone())));
         datasets.push(data);
     }
     Ok(datasets)

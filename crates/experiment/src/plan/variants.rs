@@ -9,6 +9,7 @@ use tne_pipeline::task::TaskKind;
 use tne_pipeline::{Dataset, Recipe, Settings, Task};
 use toml::Value;
 
+use crate::spec::Given;
 use crate::spec::keys::key_of;
 use crate::spec::sweep::{Sweep, take};
 use crate::{Filter, Spec};
@@ -63,7 +64,7 @@ pub(super) fn methods(spec: &mut Spec) -> anyhow::Result<(Vec<Method>, Vec<Strin
         block.extend(
             spec.settings.clone().into_iter().filter(|(key, _)| !spec.methods[index].contains_key(key)),
         );
-        let own = expand(block, index, &mut columns).map_err(|bad| {
+        let own = expand(block, index, &spec.given, &mut columns).map_err(|bad| {
             let own = ["methods", &index.to_string(), key_of(&bad)];
             let shared = !spec.origin.has(&own) && spec.origin.has(&["settings", key_of(&bad)]);
             spec.origin.error(&if shared { vec!["settings", key_of(&bad)] } else { own.to_vec() }, &bad)
@@ -95,7 +96,12 @@ pub(super) fn methods(spec: &mut Spec) -> anyhow::Result<(Vec<Method>, Vec<Strin
     Ok((methods, columns))
 }
 
-fn expand(mut block: Settings, index: usize, columns: &mut Vec<String>) -> Result<Vec<Method>> {
+fn expand(
+    mut block: Settings,
+    index: usize,
+    given: &Given,
+    columns: &mut Vec<String>,
+) -> Result<Vec<Method>> {
     let (name, select): (Option<String>, Vec<String>) =
         (take(&mut block, "name")?, take(&mut block, "select")?);
     if let Some(key) = ["seeds", "datasets"].into_iter().find(|key| block.contains_key(*key)) {
@@ -106,7 +112,10 @@ fn expand(mut block: Settings, index: usize, columns: &mut Vec<String>) -> Resul
     }
     let sweep = Sweep::new(block)?;
     let combinations = sweep.combinations()?;
-    let recipes: Vec<Recipe> = combinations.iter().map(Recipe::from_settings).try_collect()?;
+    let recipes: Vec<Recipe> = combinations
+        .iter()
+        .map(|settings| Recipe::from_settings_among(settings, &given.methods))
+        .try_collect()?;
     let of_tasks = TaskKind::VARIANTS
         .iter()
         .flat_map(|&kind| Task::new(kind).to_settings())

@@ -7,13 +7,15 @@ mod paths;
 pub(crate) mod sweep;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use tne_io::read::{Fault, Source};
+use tne_pipeline::methods::Method;
 use tne_pipeline::task::TaskKind;
-use tne_pipeline::{DataSpec, Planted, Settings};
+use tne_pipeline::{DataSpec, Dataset, Planted, Settings};
 use toml::Value;
 
 pub(crate) use locate::Origin;
@@ -23,7 +25,7 @@ use crate::Filter;
 use crate::manifest::SpecFile;
 
 /// An experiment.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Spec {
     /// The name of its results' folder. By default, the file's.
@@ -67,9 +69,21 @@ pub struct Spec {
     pub plots: Vec<PlotSpec>,
     /// What `tne submit` asks of the cluster.
     pub slurm: Option<crate::slurm::Resources>,
+    /// What a program adds from its memory.
+    #[serde(skip)]
+    pub given: Given,
     /// Where the spec was read from.
     #[serde(skip)]
     pub(crate) origin: Origin,
+}
+
+/// Data sets and methods that no file holds.
+#[derive(Debug, Clone, Default)]
+pub struct Given {
+    /// A data set's table stands for the one of these that has its `name`.
+    pub datasets: Vec<Arc<Dataset>>,
+    /// `method` may name one of these.
+    pub methods: Vec<Box<dyn Method>>,
 }
 
 /// Expected scores, as a table.
@@ -151,20 +165,35 @@ impl Spec {
         spec.anchor_paths(whole.parent().unwrap_or(&whole));
         let expected_sha256 = tne_datasets::sha256(serde_json::to_vec(&spec.expected)?);
         spec.origin.source = Some(SpecFile { path: whole, expected_sha256 });
-        overrides
-            .iter()
-            .try_for_each(|(key, value)| spec.set(key, value).with_context(|| format!("--set {key}")))?;
-        spec.anchor_paths(&std::env::current_dir()?);
-        if spec.name.contains(['/', '\\']) || spec.name.starts_with('.') {
-            return Err(spec.origin.error(&["name"], "a name can't hold a slash or start with a dot"));
+        spec.with_overrides(overrides)
+    }
+
+    /// The spec that a file with this content would give, in the current folder.
+    pub fn from_table(table: Settings, overrides: &[(String, Value)]) -> Result<Self> {
+        let (document, origin) = (Value::Table(table), Origin::new("the spec", ""));
+        Self::check_keys(&document, &origin)?;
+        let mut spec = Self { origin, ..keys::read("the spec", document)? };
+        if spec.name.is_empty() {
+            spec.name = "spec".into();
         }
-        if spec.seeds.is_empty() {
-            spec.seeds.push(0);
+        spec.with_overrides(overrides)
+    }
+
+    fn with_overrides(mut self, overrides: &[(String, Value)]) -> Result<Self> {
+        overrides.iter().try_for_each(|(key, value)| {
+            self.set(key, value).with_context(|| format!("can't set `{key}`"))
+        })?;
+        self.anchor_paths(&std::env::current_dir()?);
+        if self.name.contains(['/', '\\']) || self.name.starts_with('.') {
+            return Err(self.origin.error(&["name"], "a name can't hold a slash or start with a dot"));
         }
-        if spec.methods.is_empty() {
-            spec.methods.push(Settings::new());
+        if self.seeds.is_empty() {
+            self.seeds.push(0);
         }
-        Ok(spec)
+        if self.methods.is_empty() {
+            self.methods.push(Settings::new());
+        }
+        Ok(self)
     }
 
     fn parse(file: &str, text: &str) -> Result<Self> {

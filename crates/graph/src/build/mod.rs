@@ -24,6 +24,10 @@ pub struct EdgeList {
     dropped: usize,
 }
 
+/// A node of one [`EdgeList`].
+#[derive(Debug, Clone, Copy)]
+pub struct NodeKey(u32);
+
 /// Edges as they were listed, and nodes that were listed apart from any.
 #[derive(Debug, Default)]
 pub(crate) struct Listing {
@@ -83,17 +87,30 @@ impl EdgeList {
     /// Adds an edge with its `details`.
     #[inline]
     pub fn add(&mut self, source: &str, target: &str, details: Details) {
+        let (source, target) = (self.key(source), self.key(target));
+        self.add_by_keys(source, target, details);
+    }
+
+    /// Makes `name` a node, and returns what stands for it in [`Self::add_by_keys`].
+    #[inline]
+    pub fn key(&mut self, name: &str) -> NodeKey {
+        NodeKey(self.keys.of(name))
+    }
+
+    /// Adds an edge without looking up any name.
+    #[inline]
+    pub fn add_by_keys(&mut self, NodeKey(source): NodeKey, NodeKey(target): NodeKey, details: Details) {
         self.weighted |= details.weight.is_some();
         let weight = details.weight.map_or(1.0, Weight::get);
         if weight == 0.0 {
-            self.add_node(source);
-            self.add_target(target);
+            self.listing.sources.push(source);
+            self.listing.targets.push(target);
             self.dropped += 1;
             return;
         }
         self.two_way.extend(details.two_way.then_some(self.listing.edges.len()));
         self.times.extend(details.time);
-        self.listing.edges.push((self.keys.of(source), self.keys.of(target), weight));
+        self.listing.edges.push((source, target, weight));
     }
 
     /// Adds everything in `other`.

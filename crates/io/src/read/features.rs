@@ -2,7 +2,7 @@
 //! embedding, or the `attr_*` arrays of a NumPy archive.
 
 use itertools::Itertools;
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView1};
 use tne_context::{Message, Result};
 use tne_embedding::{Column, Features};
 use tne_graph::Names;
@@ -40,9 +40,27 @@ pub fn features(source: &Source, nodes: &Names, wanted: &[String]) -> Result<(Fe
     if known == 0 {
         return Err(source.error(format!("no row names a node of the graph, such as {:?}", &nodes[0])));
     }
-    let mut notes = vec![format!("{} rows, with {}", names.len(), kinds(&columns)).into()];
+    let mut notes = vec![Message::from(format!("{} rows, with {}", names.len(), kinds(&columns))).routine()];
     notes.extend((known < nodes.len()).then(|| format!("{} nodes have no row", nodes.len() - known).into()));
     Ok((Features::new(names, columns).map_err(|error| source.error(error.to_string()))?, notes))
+}
+
+/// The columns of a matrix in memory, which like a table's are vectors if they are many and have fractions.
+pub fn matrix_columns(matrix: Array2<f32>) -> Vec<(String, Column)> {
+    if matrix.ncols() >= VECTOR_COLUMNS
+        && matrix.iter().all(|x| x.is_finite())
+        && matrix.iter().any(|x| x.fract() != 0.0)
+    {
+        return vec![("vectors".into(), Column::Vectors(matrix))];
+    }
+    let numbers =
+        |column: ArrayView1<f32>| column.iter().map(|&x| (!x.is_nan()).then_some(x.into())).collect();
+    matrix
+        .columns()
+        .into_iter()
+        .enumerate()
+        .map(|(index, own)| (index.to_string(), Column::Numbers(numbers(own))))
+        .collect()
 }
 
 fn kinds(columns: &[(String, Column)]) -> String {

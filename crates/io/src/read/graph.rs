@@ -141,7 +141,7 @@ fn refuse_idle(format: Format, options: &Options) -> Result<(), Message> {
 }
 
 impl Parsed {
-    fn build(mut self, options: &Options) -> Result<Loaded, Message> {
+    pub fn build(mut self, options: &Options) -> Result<Loaded, Message> {
         let sides = match (options.bipartite, self.two_sided) {
             (Some(false), _) => SideRule::No,
             (_, true) => SideRule::ByEnds,
@@ -153,7 +153,7 @@ impl Parsed {
         let parallel = self.parallel && directed == self.directed;
         let (graph, merges, timeline) = self.edges.build_by(Rules { directed, sides, parallel });
         if graph.arc_count() == 0 {
-            return Err("the file has no edges".into());
+            return Err("there are no edges".into());
         }
         if let Some(name) =
             graph.names().iter().find(|name| name.bytes().any(|byte| matches!(byte, b'\n' | b'\r' | 0x1f)))

@@ -17,7 +17,7 @@ use crate::parquet::Parquet;
 const MEMORY_PER_BYTE: u64 = 3;
 
 /// The decompressed content of a file, or of a folder of parts.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Source {
     name: String,
     /// At least one.

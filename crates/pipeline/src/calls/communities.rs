@@ -45,6 +45,7 @@ impl Communities {
 /// The communities that the topic model of `recipe` finds.
 pub fn communities(graph: &Graph, recipe: &Recipe, context: &Context) -> Result<Communities> {
     recipe.validate()?;
+    recipe.refuse_features("communities")?;
     let steps = recipe.topic_steps();
     let (fit, _) = steps.first().ok_or_else(|| Error::setting("topics", "communities need a topic model"))?;
     context.admit("the communities", fit.memory(Size::of(graph)))?;

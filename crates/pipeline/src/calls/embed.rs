@@ -1,5 +1,5 @@
 use ndarray::Array2;
-use tne_context::{Context, Error, Result, note};
+use tne_context::{Context, Error, Result, inform, note};
 use tne_embedding::Embedding;
 use tne_graph::{Graph, Names};
 use tne_samplers::Corpus;
@@ -33,7 +33,7 @@ pub fn embed_with_topics(graph: &Graph, recipe: &Recipe, context: &Context) -> R
             note(format!("{} isolated nodes, such as {name:?}, get untrained vectors", isolated.len()));
         }
         let computed = compute(graph, recipe, context.seed)?;
-        computed.fit.iter().for_each(|(name, value)| note(format!("{name}: {value:.4}")));
+        computed.fit.iter().for_each(|(name, value)| inform(format!("{name}: {value:.4}")));
         let named = |(topics, vectors): (Topics, Array2<f32>)| {
             Embedding::new(Names::numbered(topics.count()), vectors).map(|vectors| (topics, vectors))
         };
@@ -71,6 +71,7 @@ pub(super) fn compute(graph: &Graph, recipe: &Recipe, seed: u64) -> Result<Compu
 /// The walks that `recipe` trains on.
 pub fn walks<'g>(graph: &'g Graph, recipe: &Recipe, context: &Context) -> Result<Corpus<'g>> {
     recipe.validate()?;
+    recipe.refuse_features("walks")?;
     let walks =
         &recipe.method.skip_gram().ok_or_else(|| Error::unsuitable("this method has no walks"))?.walks;
     let size = Size::of(graph);

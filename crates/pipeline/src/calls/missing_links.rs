@@ -1,7 +1,7 @@
 //! Listing the links that a graph probably lacks.
 
 use itertools::Itertools;
-use tne_context::{Context, Error, Result, note};
+use tne_context::{Context, Error, Result, inform, note};
 use tne_evaluation::links::{Ranker, Scene, Split};
 use tne_graph::{DisplayNames, Graph};
 use tne_numeric::Seed;
@@ -51,7 +51,7 @@ pub fn predict_links(
         let vectors = compute(&graph, recipe, seed)?.vectors;
         let asked = (!asked.is_empty()).then_some(&asked[..]);
         let (links, trial) = ranker.list(Scene::new(&graph, Some(vectors.view())), asked, listing)?;
-        note(trial.to_string());
+        inform(trial.to_string());
         Ok(PredictedLinks { links, trial })
     })
 }

@@ -23,7 +23,7 @@ use tne_graph::Graph;
 #[cfg(feature = "files")]
 pub use command::Command;
 #[cfg(feature = "files")]
-pub use ready_made::ReadyMade;
+pub use ready_made::{ReadyMade, USUAL_DIM};
 pub use tne_embedding::rolx::Reduction;
 pub use tne_embedding::skipgram::Trainer;
 pub use tne_embedding::{Blend, LatentSpace, NetMf, Rolx, SkipGram, Spectral};

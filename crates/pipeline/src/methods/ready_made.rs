@@ -10,7 +10,7 @@ use super::{Method, Origin, Trained, Uses};
 use crate::settings::{Form, Settable};
 
 /// The guess at the size of vectors that come from outside.
-pub(super) const USUAL_DIM: usize = 128;
+pub const USUAL_DIM: usize = 128;
 
 /// An embedding that someone else made.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -8,7 +8,7 @@ mod topics;
 
 use std::sync::Arc;
 
-use tne_context::Result;
+use tne_context::{Error, Result};
 use tne_embedding::Features;
 use tne_graph::Graph;
 
@@ -64,6 +64,13 @@ impl Recipe {
         let mut settings = toml::toml! { method = (self.method.name()) topics = (self.topics_name()) };
         settings.extend(Form::flatten(&mut self.clone()));
         settings
+    }
+
+    /// Fails if it has features, which play no part in this `work`.
+    pub(crate) fn refuse_features(&self, work: &str) -> Result<()> {
+        self.features
+            .as_ref()
+            .map_or(Ok(()), |_| Err(Error::unsuitable(format!("features play no part in {work}"))))
     }
 
     /// What the recipe can't use of `graph`.

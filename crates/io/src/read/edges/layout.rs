@@ -1,6 +1,7 @@
 //! How each row of a table becomes an edge.
 
 use itertools::Itertools;
+use serde::Serialize;
 use tne_context::{Message, Wanted};
 use tne_graph::{Details, EdgeList, Weight, is_plain_number};
 
@@ -10,19 +11,28 @@ use crate::read::table::values::{self, are_times, are_unix_times, is_number, num
 use crate::read::table::{Row, Table, columns};
 use crate::read::weights::{self, Weights};
 
-pub(super) struct Layout {
-    ends: [usize; 2],
-    weight: Option<usize>,
-    time: Option<usize>,
+/// Which columns of a table of edges hold what.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct EdgeColumns {
+    /// The sources and the targets.
+    pub ends: [usize; 2],
+    /// The weights.
+    pub weight: Option<usize>,
+    /// The times.
+    pub time: Option<usize>,
     /// Gephi's `Type`, which is `Directed` or `Undirected`.
-    direction: Option<usize>,
+    pub direction: Option<usize>,
+    /// Whether the table says that the ends are numbered apart.
+    pub two_sided: bool,
+}
+
+pub(super) struct Layout {
+    pub columns: EdgeColumns,
     /// The most fields that a row may have.
     width: usize,
     weights: Weights,
     /// The end whose whole numbers have a `.0` that the other's lack, as after a gap in pandas.
     floats: Option<usize>,
-    /// Whether the file says that the ends are numbered apart.
-    pub two_sided: bool,
 }
 
 /// What some rows gave.
@@ -86,22 +96,31 @@ impl Layout {
         let has_floats = |[own, other]: [usize; 2]| {
             table.all(own, |name| without_point(name).is_some()) && table.all(other, is_plain_number)
         };
-        Ok(Self {
+        let columns = EdgeColumns {
             ends,
             weight,
             time,
             direction: columns::known(&table.names, &["type"])
                 .into_iter()
                 .find(|&column| table.all(column, is_direction)),
+            two_sided: konect_kind(table) == Some("bip") || ends::are_two_sides(&table.names, ends),
+        };
+        Ok(Self {
+            columns,
             width: if chosen_ends.is_some() && !has_header { usize::MAX } else { width },
             weights: Weights::new(options, weight.into_iter().flat_map(|column| table.cells(column))),
             floats: [ends, [ends[1], ends[0]]].into_iter().find(|&pair| has_floats(pair)).map(|[own, _]| own),
-            two_sided: konect_kind(table) == Some("bip") || ends::are_two_sides(&table.names, ends),
         })
     }
 
     pub fn used(&self) -> Vec<usize> {
-        self.ends.into_iter().chain(self.weight).chain(self.time).chain(self.direction).collect()
+        self.columns
+            .ends
+            .into_iter()
+            .chain(self.columns.weight)
+            .chain(self.columns.time)
+            .chain(self.columns.direction)
+            .collect()
     }
 
     /// What is left out, and how to use a number among it.
@@ -116,7 +135,7 @@ impl Layout {
         Some(
             match (0..table.width())
                 .find(could_weigh)
-                .filter(|_| self.weight.is_none() && !self.weights.are_ignored())
+                .filter(|_| self.columns.weight.is_none() && !self.weights.are_ignored())
             {
                 Some(_) => note.advise("weight_column", Wanted::Any, "if one holds the weights"),
                 None => note,
@@ -132,7 +151,7 @@ impl Layout {
                 if self.floats == Some(column) { without_point(name).unwrap_or(name) } else { name }
             })
         };
-        let (source, target) = match self.ends.map(end) {
+        let (source, target) = match self.columns.ends.map(end) {
             [Some(source), Some(target)] => (source, target),
             [None, None] => {
                 part.without_ends += 1;
@@ -147,10 +166,10 @@ impl Layout {
             }
         };
         let mut details = Details { weight: self.weight(fields)?, ..Details::default() };
-        if let Some(column) = self.time {
+        if let Some(column) = self.columns.time {
             details.time = Some(values::time(cell(column).unwrap_or_default())?);
         }
-        if let Some(column) = self.direction {
+        if let Some(column) = self.columns.direction {
             details.two_way = !cell(column).is_some_and(|kind| kind.eq_ignore_ascii_case("directed"));
             part.has_directed_edge |= !details.two_way;
         }
@@ -160,7 +179,7 @@ impl Layout {
 
     #[inline]
     fn weight(&self, fields: &[&str]) -> Result<Option<Weight>, Message> {
-        if self.weight.is_none() && fields.get(2).is_some_and(|field| field.starts_with('{')) {
+        if self.columns.weight.is_none() && fields.get(2).is_some_and(|field| field.starts_with('{')) {
             return weights::in_dictionary(&fields[2..].join(" "))
                 .map_or(Ok(None), |weight| self.weights.parse(weight));
         }
@@ -172,7 +191,7 @@ impl Layout {
             );
             return Err(or_adjacency_list(problem));
         }
-        match self.weight.map(|column| fields.get(column).filter(|cell| !cell.is_empty())) {
+        match self.columns.weight.map(|column| fields.get(column).filter(|cell| !cell.is_empty())) {
             Some(Some(cell)) => self.weights.parse(cell),
             Some(None) => Err(Message::from("the weight is missing").advise(
                 "unweighted",

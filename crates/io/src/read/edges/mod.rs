@@ -5,8 +5,9 @@ mod header;
 mod layout;
 
 use itertools::Itertools;
-use tne_context::{Message, Wanted};
+use tne_context::{Message, Result, Wanted};
 
+pub use self::layout::EdgeColumns;
 use self::layout::Layout;
 use super::table::{Row, Table};
 use super::{Fault, Options, Parsed, dense, vectors};
@@ -53,17 +54,33 @@ fn recurs(text: &str, name: &str) -> bool {
     text.match_indices(name).filter(is_field).nth(1).is_some()
 }
 
+/// The columns of a table that the caller holds, from their `names`, if they have any, and its first `rows`.
+/// A note says which are left out.
+pub fn edge_columns(
+    names: Vec<String>,
+    rows: Vec<Vec<String>>,
+    options: &Options,
+) -> Result<(EdgeColumns, Option<Message>)> {
+    let table = Table::of_sample(names, rows);
+    let layout = layout_of(&table, options).map_err(|fault| fault.locate("the table", ""))?;
+    Ok((layout.columns, layout.note(&table)))
+}
+
+fn layout_of(table: &Table, options: &Options) -> Result<Layout, Fault> {
+    if options.columns.is_none() && ends::named(table).is_none() && vectors::look_like_vectors(table) {
+        return Err(table.unclear(vectors::NOT_A_GRAPH));
+    }
+    Layout::new(table, options).map_err(|problem| table.unclear(problem))
+}
+
 pub(super) fn of_table(table: Table, options: &Options) -> Result<Parsed, Fault> {
     if table.sample.is_empty() {
         return Ok(Parsed::default());
     }
-    if options.columns.is_none() && ends::named(&table).is_none() && vectors::look_like_vectors(&table) {
-        return Err(table.unclear(vectors::NOT_A_GRAPH));
-    }
-    let layout = Layout::new(&table, options).map_err(|problem| table.unclear(problem))?;
+    let layout = layout_of(&table, options)?;
     let parts = table.read(&layout.used(), |part, _, fields| layout.add(fields, part))?;
     let mut parsed = Parsed {
-        two_sided: layout.two_sided,
+        two_sided: layout.columns.two_sided,
         mentions_direction: ["# Directed", "% asym"].iter().any(|mark| table.preamble().contains(mark)),
         notes: table.notes.iter().cloned().chain(layout.note(&table)).collect_vec(),
         ..Parsed::default()

@@ -35,6 +35,8 @@ pub(super) struct Table<'a> {
 enum Body<'a> {
     Text(Text<'a>),
     Parquet(Parquet),
+    /// The caller has it, and shows only the sample.
+    Elsewhere,
 }
 
 struct Text<'a> {
@@ -61,6 +63,12 @@ impl<'a> Table<'a> {
             notes: Vec::new(),
             body: Body::Parquet(table),
         })
+    }
+
+    /// The start of a table that the caller holds.
+    pub fn of_sample(names: Vec<String>, rows: Vec<Vec<String>>) -> Self {
+        let sample = rows.into_iter().enumerate().map(|(row, fields)| Row { place: Place::Row(row), fields });
+        Self { names, sample: sample.collect(), notes: Vec::new(), body: Body::Elsewhere }
     }
 
     /// The Parquet table behind it, if any.

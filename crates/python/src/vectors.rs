@@ -1,0 +1,257 @@
+//! The library's calls on an embedding.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use ndarray::{Array2, ArrayView2, Axis};
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+use rayon::prelude::*;
+use tne_io::read::{self, LabelColumns, Source};
+use tne_pipeline::settings::Setting;
+use tne_pipeline::task::{Cluster, classify_from, from_settings};
+use tne_pipeline::{
+    DataSpec, DisplayNames, Effort, Embedding, JoinedLabels, Labels, Listed, Measure, Names, Projection,
+};
+use tne_report::map::{Colouring, MapFormat};
+
+use crate::data::Data;
+use crate::error::keywords;
+use crate::graph_calls::{Triples, triples};
+use crate::nodes::NodeNames;
+use crate::session::Session;
+
+type Measures = Vec<(&'static str, usize, f64)>;
+
+/// Pairs of a node's name and a label, or a file with its columns for nodes and labels.
+#[derive(FromPyObject)]
+pub enum LabelArgument {
+    File(String, Option<String>, Option<String>),
+    Pairs(Vec<(String, String)>),
+}
+
+impl LabelArgument {
+    pub fn join(self, names: &Names) -> tne_context::Result<JoinedLabels> {
+        match self {
+            Self::File(source, node, label) => {
+                DataSpec::labels_for(&source, &LabelColumns { node, label }, names)
+            }
+            Self::Pairs(pairs) => DataSpec::joined("labels", &Labels::from_iter(pairs), names, Vec::new()),
+        }
+    }
+}
+
+/// An embedding.
+#[pyclass(frozen)]
+pub struct Vectors(pub Embedding);
+
+/// A map, ready to be written.
+#[pyclass(frozen)]
+pub struct MapView(tne_report::map::MapView);
+
+/// Row `i` of the result is row `rows[i]` of `matrix`.
+fn rearranged(matrix: ArrayView2<f32>, rows: &[i64]) -> Array2<f32> {
+    let mut copy = tne_numeric::dense::zeros(rows.len(), matrix.ncols());
+    let pairs = copy.axis_iter_mut(Axis(0)).into_par_iter().zip(rows);
+    pairs.for_each(|(mut copy, &row)| copy.assign(&matrix.row(row as usize)));
+    copy
+}
+
+fn listed(measures: Vec<Measure>) -> Measures {
+    measures.into_iter().map(|own| (own.metric.into(), own.repeat, own.value)).collect()
+}
+
+#[pymethods]
+impl Vectors {
+    /// From `values` row by row, of which each of `names` has the row at its place in `positions`.
+    #[new]
+    fn new(
+        py: Python,
+        session: &Session,
+        names: &NodeNames,
+        values: PyReadonlyArray1<f32>,
+        positions: PyReadonlyArray1<i64>,
+    ) -> PyResult<Self> {
+        let (values, positions) = (values.as_slice()?, positions.as_slice()?);
+        session.call(py, |_| {
+            let matrix =
+                ArrayView2::from_shape((positions.len(), values.len() / positions.len().max(1)), values)?;
+            Ok(Self(Embedding::new(names.0.clone(), rearranged(matrix, positions))?))
+        })
+    }
+
+    #[staticmethod]
+    fn read(py: Python, session: &Session, path: PathBuf) -> PyResult<Self> {
+        session.call(py, |_| Ok(Self(read::embedding(&path)?)))
+    }
+
+    fn write(&self, py: Python, session: &Session, path: PathBuf) -> PyResult<()> {
+        session.call(py, |_| Ok(tne_io::write::embedding::write(&self.0, &path)?))
+    }
+
+    fn names(&self) -> NodeNames {
+        NodeNames(self.0.names().clone())
+    }
+
+    /// The numbers of these `rows`, end to end.
+    fn values<'py>(
+        &self,
+        py: Python<'py>,
+        session: &Session,
+        rows: PyReadonlyArray1<i64>,
+    ) -> PyResult<Bound<'py, PyArray1<f32>>> {
+        let rows = rows.as_slice()?;
+        let matrix = session.call(py, |_| Ok(rearranged(self.0.vectors(), rows)))?;
+        Ok(PyArray1::from_vec(py, matrix.into_raw_vec_and_offset().0))
+    }
+
+    fn similar<'py>(
+        &self,
+        py: Python<'py>,
+        session: &Session,
+        node: u32,
+        count: usize,
+    ) -> PyResult<Triples<'py>> {
+        let nearest = session.call(py, |_| Ok(self.0.nearest(node, count)?))?;
+        Ok(triples(py, nearest.iter().map(|other| ([node, other.node], other.cosine))))
+    }
+
+    fn all_similar<'py>(
+        &self,
+        py: Python<'py>,
+        session: &Session,
+        count: usize,
+        exact: bool,
+    ) -> PyResult<Triples<'py>> {
+        let effort = if exact { Effort::Exact } else { Effort::Bounded };
+        let nearest =
+            session.call(py, |context| Ok(tne_pipeline::all_similar(&self.0, count, effort, context)?))?;
+        let lists = nearest.iter().zip(0..);
+        Ok(triples(
+            py,
+            lists.flat_map(|(list, node)| list.iter().map(move |other| ([node, other.node], other.cosine))),
+        ))
+    }
+
+    /// `split` is a table in CSV, and `split_files` are more.
+    fn evaluate_labels(
+        &self,
+        session: Bound<Session>,
+        labels: LabelArgument,
+        task: &str,
+        split: Option<String>,
+        split_files: Vec<PathBuf>,
+    ) -> PyResult<Measures> {
+        session.get().call(session.py(), |context| {
+            let splits = DataSpec::splits_for(
+                &split_files,
+                split.map(|text| Source::new("split", text)),
+                self.0.names(),
+            )?;
+            let task = classify_from(&keywords(task)?, splits)?;
+            Ok(listed(tne_pipeline::evaluate_labels(&self.0, &labels.join(self.0.names())?, &task, context)?))
+        })
+    }
+
+    fn evaluate_clusters(
+        &self,
+        py: Python,
+        session: &Session,
+        labels: LabelArgument,
+        task: &str,
+        data: Option<&Data>,
+    ) -> PyResult<Measures> {
+        session.call(py, |context| {
+            let (labels, task) =
+                (labels.join(self.0.names())?, from_settings(Cluster::default(), &keywords(task)?)?);
+            let graph = data.map(|data| &*data.0.graph);
+            Ok(listed(tne_pipeline::evaluate_clusters(&self.0, &labels, graph, &task, context)?))
+        })
+    }
+
+    /// Each node, class and probability, and the classes' names.
+    fn predict_labels<'py>(
+        &self,
+        py: Python<'py>,
+        session: &Session,
+        labels: LabelArgument,
+        all: bool,
+    ) -> PyResult<(Triples<'py>, Vec<String>)> {
+        let (predicted, classes) = session.call(py, |context| {
+            let (labels, listed) =
+                (labels.join(self.0.names())?, if all { Listed::All } else { Listed::Likely });
+            Ok((tne_pipeline::predict_labels(&self.0, &labels, listed, context)?, labels.classes.to_vec()))
+        })?;
+        Ok((triples(py, predicted.iter().map(|own| ([own.node, own.label], own.probability))), classes))
+    }
+}
+
+/// What a map shows besides its points: the attributes of `_map.Looks`. The lists have an item for each row.
+#[derive(FromPyObject)]
+struct Looks {
+    title: String,
+    labels: Option<LabelArgument>,
+    values: Option<(String, Vec<Option<f64>>)>,
+    names: Vec<Option<String>>,
+}
+
+#[pymethods]
+impl MapView {
+    #[new]
+    fn new(
+        py: Python,
+        session: &Session,
+        vectors: &Vectors,
+        method: &str,
+        looks: Looks,
+        data: Option<&Data>,
+    ) -> PyResult<Self> {
+        session.call(py, |context| {
+            let projection = Projection::parse(&method.into())
+                .map_err(|problem| anyhow::anyhow!("`method`: {problem}"))?;
+            let nodes = vectors.0.names();
+            let colouring = match (looks.labels, looks.values, data) {
+                (Some(labels), ..) => Colouring::Classes(labels.join(nodes)?),
+                (_, Some((title, values)), _) => Colouring::Numbers(title, values),
+                (_, _, Some(data)) => Colouring::by_community(&data.0.graph, nodes, context)?,
+                _ => Colouring::Plain,
+            };
+            let points = tne_pipeline::map(&vectors.0, projection, context)?;
+            let names = DisplayNames::new(nodes, looks.names);
+            Ok(Self(tne_report::map::MapView { title: looks.title, points, colouring, names }))
+        })
+    }
+
+    /// Each row's x and y.
+    fn points<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f32>> {
+        PyArray1::from_slice(py, self.0.points.as_flattened())
+    }
+
+    fn page(
+        &self,
+        py: Python,
+        session: &Session,
+        vectors: &Vectors,
+        data: Option<&Data>,
+    ) -> PyResult<String> {
+        let graph = data.map(|data| &*data.0.graph);
+        session.call(py, |context| {
+            Ok(String::from_utf8(self.0.render(MapFormat::Page, &vectors.0, graph, context)?)?)
+        })
+    }
+
+    fn write(
+        &self,
+        py: Python,
+        session: &Session,
+        vectors: &Vectors,
+        data: Option<&Data>,
+        path: PathBuf,
+    ) -> PyResult<()> {
+        session.call(py, |context| {
+            let bytes =
+                self.0.render(MapFormat::of(&path)?, &vectors.0, data.map(|data| &*data.0.graph), context)?;
+            Ok(tne_io::output::replace(&path, |out| out.write_all(&bytes))?)
+        })
+    }
+}
