@@ -8,7 +8,7 @@
 use std::fmt;
 
 use itertools::Itertools;
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 use tne_context::Result;
 use tne_graph::Names;
@@ -126,6 +126,10 @@ pub struct Ranker {
     unseen_odds: Vec<f32>,
 }
 
+fn log(score: f32) -> f32 {
+    (score + 1e-6).ln()
+}
+
 impl Examples {
     fn new(inner: &[(&Split, Option<ArrayView2<f32>>)], seed: Seed) -> Result<Self> {
         let mut all: Vec<(Candidates, Vec<bool>)> = Vec::new();
@@ -195,8 +199,20 @@ impl Examples {
             .collect()
     }
 
+    /// The slope and intercept that turn the logarithm of one measure into log-odds, at the top of its list.
+    fn line(&self, measure: usize) -> Result<(f32, f32)> {
+        const FITTED: usize = 20_000;
+        let scores = self.measures.row(measure);
+        let higher = |&a: &usize, &b: &usize| scores[b].total_cmp(&scores[a]).then(a.cmp(&b));
+        let best = (0..scores.len()).k_smallest_by(FITTED, higher).collect_vec();
+        let x = Array2::from_shape_fn((best.len(), 1), |(index, _)| log(scores[best[index]]));
+        let y = Array2::from_shape_fn((best.len(), 1), |(index, _)| self.is_edge[best[index]]);
+        let line = OneVsRest { c: Auto::Fixed(1.0), ..OneVsRest::default() }.train(x.view(), y.view())?;
+        Ok((line.weights[(0, 0)].max(0.01), line.intercepts[0].clamp(-20.0, 20.0)))
+    }
+
     /// The share of edges in the list that `scores` give.
-    fn precision(&self, scores: &[f32], listing: Listing) -> f64 {
+    fn precision(&self, scores: ArrayView1<f32>, listing: Listing) -> f64 {
         let higher = |&a: &usize, &b: &usize| scores[b].total_cmp(&scores[a]).then(a.cmp(&b));
         let all = 0..scores.len();
         let listed = match listing {
@@ -244,7 +260,7 @@ impl Ranker {
             Listing::PerNode(count) => Listing::PerNode(count.min(PER_NODE)),
         };
         let precision =
-            |row: usize, listing| self.examples.precision(&self.examples.measures.row(row).to_vec(), listing);
+            |row: usize, listing| self.examples.precision(self.examples.measures.row(row), listing);
         // At the very top, good scores differ by noise alone, as edges that the graph really lacks count
         // as mistakes. So a longer list chooses the heuristic, and the model needs a clear lead.
         let (longer, pairs) = match listing {
@@ -254,9 +270,10 @@ impl Ranker {
             Listing::PerNode(_) => (listing, f64::INFINITY),
         };
         let scored = HEURISTICS.map(|(heuristic, row)| (heuristic, row, precision(row, longer)));
-        let (heuristic, row, _) =
+        let (heuristic, row, of_longer) =
             scored.into_iter().max_by(|a, b| a.2.total_cmp(&b.2)).expect("there are heuristics");
-        let (model, best) = (self.examples.precision(&self.unseen_odds, listing), precision(row, listing));
+        let model = self.examples.precision(ArrayView1::from(&self.unseen_odds), listing);
+        let best = if longer == listing { of_longer } else { precision(row, listing) };
         let standard_error = (best * (1.0 - best) / pairs).sqrt();
         Trial {
             listing,
@@ -268,24 +285,16 @@ impl Ranker {
 
     /// What gives candidates their log-odds: the model, or a line in the logarithm of the heuristic that beat it.
     fn scorer(&self, trial: Trial) -> Result<impl Fn(&Candidates) -> Vec<f32> + Sync> {
-        const FITTED: usize = 20_000;
         let row = HEURISTICS
             .iter()
             .find(|(heuristic, _)| *heuristic == trial.heuristic.0)
             .map_or(0, |&(_, row)| row);
-        let log = |score: f32| (score + 1e-6).ln();
-        let scores = self.examples.measures.row(row);
-        let best = (0..scores.len())
-            .k_smallest_by(FITTED, |&a, &b| scores[b].total_cmp(&scores[a]).then(a.cmp(&b)))
-            .collect_vec();
-        let x = Array2::from_shape_fn((best.len(), 1), |(index, _)| log(scores[best[index]]));
-        let y = Array2::from_shape_fn((best.len(), 1), |(index, _)| self.examples.is_edge[best[index]]);
-        let line = OneVsRest { c: Auto::Fixed(1.0), ..OneVsRest::default() }.train(x.view(), y.view())?;
-        let (slope, intercept) = (line.weights[(0, 0)].max(0.01), line.intercepts[0].clamp(-20.0, 20.0));
-        let model_wins = trial.model_wins;
-        Ok(move |own: &Candidates| match model_wins {
-            true => self.model.odds(own.measures.view()),
-            false => own.measures.row(row).iter().map(|&score| slope * log(score) + intercept).collect(),
+        let line = (!trial.model_wins).then(|| self.examples.line(row)).transpose()?;
+        Ok(move |own: &Candidates| match line {
+            None => self.model.odds(own.measures.view()),
+            Some((slope, intercept)) => {
+                own.measures.row(row).iter().map(|&score| slope * log(score) + intercept).collect()
+            }
         })
     }
 
