@@ -42,8 +42,7 @@ impl Propagation {
             let mut smooth = Rows::from_array(columns.view());
             let mut next = Rows::zeros(smooth.count(), smooth.dim());
             for _ in 0..self.propagate {
-                step.mix(share, &smooth, &mut next);
-                std::mem::swap(&mut smooth, &mut next);
+                step.mix(share, &mut smooth, &mut next);
                 progress.advance(columns.ncols())?;
             }
             columns.assign(&smooth.view());

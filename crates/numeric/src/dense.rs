@@ -106,13 +106,39 @@ pub fn eigen(matrix: &Array2<f64>) -> (Array1<f64>, Array2<f64>) {
 /// The diagonal is raised just enough for rounding not to make the matrix indefinite.
 pub fn whitening(gram: &Array2<f64>) -> Array2<f64> {
     let size = gram.nrows();
-    let factor = (0..12).find_map(|attempt| {
-        let mut raised = to_nalgebra(gram);
-        (0..size).for_each(|i| raised[(i, i)] += 1e-7 * 10f64.powi(attempt) * gram[(i, i)] + 1e-30);
-        raised.cholesky()?.l().solve_lower_triangular(&DMatrix::identity(size, size))
+    let inverse = (0..12).find_map(|attempt| {
+        let mut raised = Array2::from_shape_fn((size, size), |(i, j)| 0.5 * (gram[(i, j)] + gram[(j, i)]));
+        raised.diag_mut().mapv_inplace(|entry| entry + 1e-7 * 10f64.powi(attempt) * entry + 1e-30);
+        invert_cholesky_factor(raised.as_slice_mut()?, size).then_some(raised)
     });
-    let inverse = factor.expect("a finite Gram matrix with a dominant diagonal is positive definite");
-    Array2::from_shape_fn((size, size), |(i, j)| inverse[(j, i)])
+    let inverse = inverse.expect("a finite Gram matrix with a dominant diagonal is positive definite");
+    Array2::from_shape_fn((size, size), |(i, j)| if i <= j { inverse[(j, i)] } else { 0.0 })
+}
+
+/// Puts the inverse of L, where L L' is the symmetric `matrix`, into its lower triangle, unless it is indefinite.
+///
+/// Elimination turns the upper triangle into L', and the same steps turn the identity into the inverse.
+/// They take rows at a time in vector registers, as nalgebra's don't.
+fn invert_cholesky_factor(matrix: &mut [f64], size: usize) -> bool {
+    vectorised!(_ => {
+        for pivot in 0..size {
+            let (row, below) = matrix[pivot * size..].split_at_mut(size);
+            if row[pivot].is_nan() || row[pivot] <= 0.0 {
+                return false;
+            }
+            let scale = row[pivot].sqrt().recip();
+            row[pivot] = 1.0;
+            row.iter_mut().for_each(|entry| *entry *= scale);
+            for (other, index) in below.chunks_exact_mut(size).zip(pivot + 1..) {
+                let factor = row[index];
+                other[pivot] = 0.0;
+                for part in [0..pivot + 1, index..size] {
+                    other[part.clone()].iter_mut().zip(&row[part]).for_each(|(entry, by)| *entry -= factor * by);
+                }
+            }
+        }
+        true
+    })
 }
 
 /// Makes the columns orthonormal, as far as one Cholesky pass can.

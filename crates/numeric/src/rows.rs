@@ -50,13 +50,19 @@ impl Rows {
     /// A copy of `array`.
     pub fn from_array(array: ArrayView2<f32>) -> Self {
         let mut matrix = Self::zeros(array.nrows(), array.ncols());
-        matrix.view_mut().assign(&array);
+        // Row by row, each is one copy of memory.
+        matrix
+            .view_mut()
+            .rows_mut()
+            .into_iter()
+            .zip(array.rows())
+            .for_each(|(mut copy, row)| copy.assign(&row));
         matrix
     }
 
     /// The same numbers without padding.
     pub fn into_array(self) -> Array2<f32> {
-        self.view().as_standard_layout().into_owned()
+        crate::dense::select_rows(self.view(), 0..self.count() as u32)
     }
 
     /// The number of rows.

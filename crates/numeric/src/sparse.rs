@@ -42,9 +42,10 @@ impl Sparse {
         self.multiply(factor, x, keep, false, out);
     }
 
-    /// `out = share * self * x + (1 - share) * x`, for a square matrix.
-    pub fn mix(&self, share: f32, x: &Rows, out: &mut Rows) {
-        self.multiply(share, x, 1.0 - share, true, out);
+    /// `x = share * self * x + (1 - share) * x`, for a square matrix. `room` has the shape of `x`.
+    pub fn mix(&self, share: f32, x: &mut Rows, room: &mut Rows) {
+        self.multiply(share, x, 1.0 - share, true, room);
+        std::mem::swap(x, room);
     }
 
     fn multiply(&self, factor: f32, x: &Rows, keep: f32, keeps_x: bool, out: &mut Rows) {

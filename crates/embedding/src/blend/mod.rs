@@ -97,8 +97,7 @@ impl Blend {
             let own = s![.., ..columns.ncols()];
             graph.take(columns.view(), part.view_mut().slice_move(own));
             for _ in 0..self.smoothing {
-                graph.step.mix(0.5, &part, &mut next);
-                std::mem::swap(&mut part, &mut next);
+                graph.step.mix(0.5, &mut part, &mut next);
                 progress.advance(columns.ncols())?;
             }
             graph.put_back(0, part.view().slice(own), 1.0, columns.view_mut());

@@ -29,7 +29,7 @@ use crate::arranged::Arranged;
 const WORK_PER_NODE: usize = 2_000_000;
 const ENOUGH_COLUMNS: usize = 2048;
 /// The cells of M that are computed.
-const MAX_CELLS: usize = 250_000_000;
+const MAX_CELLS: usize = 125_000_000;
 const POWER_ITERATIONS: usize = 2;
 /// The axes are learnt from this many rows for each column, or from all if there are fewer.
 const SAMPLE_PER_COLUMN: usize = 6;

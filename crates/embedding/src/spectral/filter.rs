@@ -1,11 +1,13 @@
 //! Chebyshev-filtered subspace iteration (Zhou et al. 2006). Unlike Lanczos, it finds every copy of a
 //! repeated eigenvalue, and its work is all block products.
 
-use ndarray::{Array1, s};
+use ndarray::{Array1, Axis, s};
 use tne_context::{Result, checkpoint};
-use tne_numeric::{Rows, Sparse, dense};
+use tne_numeric::{LANES, Rows, Sparse, dense};
 
 const MAX_DEGREE: f64 = 200.0;
+/// A block of this many lanes stays in the caches through all the products of a filter.
+const CACHED_LANES: usize = 1 << 17;
 
 /// A block of vectors on its way to the leading eigenvectors of a symmetric matrix S with norm 1.
 pub(super) struct Subspace<'a> {
@@ -59,22 +61,29 @@ impl<'a> Subspace<'a> {
 }
 
 /// A Chebyshev polynomial of the matrix, small on -1..`cut`, times `x`.
-fn filter(matrix: &Sparse, x: Rows, cut: f64, contrast: f64) -> Result<Rows> {
+fn filter(matrix: &Sparse, mut x: Rows, cut: f64, contrast: f64) -> Result<Rows> {
     let (centre, radius) = ((cut - 1.0) / 2.0, (cut + 1.0) / 2.0);
     let degree =
         (contrast.acosh() / ((1.0 - centre) / radius).max(1.0).acosh()).clamp(1.0, MAX_DEGREE) as usize;
     let shifted =
         |(row, i): (&[(u32, f32)], u32)| row.iter().copied().chain([(i, -centre as f32)]).collect::<Vec<_>>();
     let shifted = Sparse(matrix.0.iter().zip(0..).map(shifted).collect());
-    let mut current = Rows::zeros(x.count(), x.dim());
-    shifted.multiply_add(1.0 / radius as f32, &x, 0.0, &mut current);
-    let mut before = x;
-    for _ in 1..degree {
-        checkpoint()?;
-        shifted.multiply_add(2.0 / radius as f32, &current, -1.0, &mut before);
-        (before, current) = (current, before);
+    let together = match CACHED_LANES / x.count() {
+        0 => x.dim(),
+        lanes => lanes * LANES,
+    };
+    for mut columns in x.view_mut().axis_chunks_iter_mut(Axis(1), together) {
+        let mut before = Rows::from_array(columns.view());
+        let mut current = Rows::zeros(before.count(), before.dim());
+        shifted.multiply_add(1.0 / radius as f32, &before, 0.0, &mut current);
+        for _ in 1..degree {
+            checkpoint()?;
+            shifted.multiply_add(2.0 / radius as f32, &current, -1.0, &mut before);
+            (before, current) = (current, before);
+        }
+        columns.assign(&current.view());
     }
-    Ok(current)
+    Ok(x)
 }
 
 fn column_dots(a: &Rows, b: &Rows) -> Array1<f64> {

@@ -22,7 +22,7 @@ const TOLERANCE: f32 = 2e-5;
 /// Rows that stay in the nearest cache while all labels pass over them.
 const BLOCK: usize = 32;
 /// The rows that the preconditioner is estimated from, for each feature.
-const SAMPLE_PER_FEATURE: usize = 16;
+const SAMPLE_PER_FEATURE: usize = 4;
 
 /// The features with a last column for the intercept, and the preconditioner T T'.
 struct Problem {

@@ -16,7 +16,7 @@ const OPENING: f32 = 0.8;
 /// The force is smooth within a distance of about 1, so a group that small may be as near as it likes.
 const SMOOTH_SQUARED: f32 = 0.25;
 /// The points are sorted again when the leaves have become this much looser.
-const MAX_LOOSENING: f32 = 1.4;
+const MAX_LOOSENING: f32 = 1.7;
 const LEAVES_PER_TASK: usize = 16;
 /// Fewer leaves than this stay on one thread.
 const PARALLEL_LEAVES: usize = 128;
@@ -186,11 +186,10 @@ impl Tree {
         self.sorted_looseness = self.looseness();
     }
 
-    /// How large the leaves are, as the mean diagonal. Below the smooth distance, size costs nothing.
+    /// How large the leaves are, by the mean square of their reach. Below the smooth distance, size costs nothing.
     fn looseness(&self) -> f32 {
         let leaves = self.groups.iter().filter(|group| group.span == 1);
-        leaves.map(|leaf| (leaf.reach_squared + 1.25 * SMOOTH_SQUARED).sqrt()).sum::<f32>()
-            / self.leaves.len() as f32
+        leaves.map(|leaf| leaf.reach_squared + 1.25 * SMOOTH_SQUARED).sum::<f32>() / self.leaves.len() as f32
     }
 
     pub fn repulsion(&mut self, points: &[Point]) -> Repulsion<'_> {

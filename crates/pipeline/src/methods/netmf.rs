@@ -50,6 +50,6 @@ impl Method for NetMf {
     }
 
     fn memory(&self, size: Size) -> u64 {
-        3 * size.table(self.dim) + 6 * size.nodes.pow(2).min(250_000_000)
+        3 * size.table(self.dim) + 6 * size.nodes.pow(2).min(125_000_000)
     }
 }

@@ -27,10 +27,10 @@ use crate::{DEFAULT_K, Topics, check_k};
 const BATCHES: usize = 8;
 const MAX_SWEEPS: usize = 1000;
 /// About how many sweeps automatic sampling takes, for the estimate of its time.
-const USUAL_SWEEPS: usize = 200;
+const USUAL_SWEEPS: usize = 80;
 const SWEEPS_PER_CHECK: usize = 10;
 /// Sampling stops when that many sweeps gain less log-likelihood than this for each position.
-const TOLERANCE: f64 = 0.002;
+const TOLERANCE: f64 = 0.01;
 
 /// The parameters of LDA.
 #[derive(Debug, Clone, PartialEq)]
