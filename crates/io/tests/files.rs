@@ -284,3 +284,10 @@ fn a_comment_mark_after_empty_fields_is_no_panic() {
     let source = tne_io::read::Source::new("test", &b"1\n\t\t\t%3245\t6\nor \"\t3\t4\t5\n"[..]);
     assert!(tne_io::read::parse(&source, &Default::default()).is_err());
 }
+
+#[test]
+fn names_that_end_in_numbers_are_whole_under_a_header() {
+    let graph =
+        text("t.csv", "source,target,weight\nRoom B 1,Room B 2,1.5\nRoom B 2,Room C 7,2\n").unwrap().graph;
+    assert_eq!(graph.names().join("|"), "Room B 1|Room B 2|Room C 7");
+}

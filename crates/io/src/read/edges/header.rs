@@ -26,6 +26,12 @@ fn is_cut_in_a_value(row: &Row) -> bool {
 
 /// How well a delimiter fits `rows`. It is 0 for one that splits none.
 pub(in crate::read) fn regularity(rows: &[Row]) -> usize {
+    // A header that names both ends, above rows as wide as itself, leaves no doubt.
+    if rows.first().is_some_and(|first| {
+        are_named_in(&first.fields) && rows.iter().all(|row| row.width() == first.width())
+    }) {
+        return usize::MAX;
+    }
     let split =
         |rows: &[Row]| rows.iter().filter(|row| row.fields.len() > 1 && !is_cut_in_a_value(row)).count();
     // Half marks are enough, so that a few broken rows are reported rather than read another way.
