@@ -84,3 +84,29 @@ fn alias_tables_draw_in_proportion() {
     assert_eq!(counts[0], 0.0);
     assert!(counts.iter().zip(weights).all(|(count, weight)| (count - weight).abs() < 0.05), "{counts:?}");
 }
+
+#[test]
+fn the_vector_logarithm_matches_the_scalar_one() {
+    use tne_numeric::kernel::{ln, load, store};
+    for power in -30..30 {
+        let values =
+            tne_numeric::Lanes(std::array::from_fn(|lane| (1.0 + lane as f32 / 16.0) * 2f32.powi(power)));
+        let logs = tne_numeric::vectorised!(simd => store(ln(simd, load(simd, &values))));
+        assert!(
+            values.0.iter().zip(logs.0).all(|(x, log)| (x.ln() - log).abs() <= 1e-6 * x.ln().abs()),
+            "{power}"
+        );
+    }
+}
+
+#[test]
+fn whitening_turns_a_gram_matrix_into_the_identity() {
+    use tne_numeric::dense::{inner, whitening};
+    for size in [1, 5, 37] {
+        let rows = Rows::uniform(200, size, 1.0, Seed::new(0));
+        let gram = inner(&rows, &rows);
+        let white = whitening(&gram);
+        let error = white.t().dot(&gram).dot(&white) - ndarray::Array2::<f64>::eye(size);
+        assert!(error.iter().all(|error| error.abs() < 1e-5), "{size}");
+    }
+}

@@ -6,7 +6,7 @@ use tne_graph::Graph;
 use tne_graph::generate::Planted;
 use tne_numeric::{Seed, unit};
 use tne_samplers::{Budget, Corpus, DeepWalk, Sampler, Walks};
-use tne_topics::{BigClam, Hmm, Lda, Louvain, Topics, modularity};
+use tne_topics::{BigClam, Hmm, Lda, Leiden, Louvain, Topics, modularity};
 
 /// The share of nodes that are in their part's commonest planted community.
 fn purity(partition: &[u32], planted: &[String]) -> f64 {
@@ -24,10 +24,11 @@ fn every_model_recovers_planted_communities_on_any_number_of_threads() {
     let corpus =
         Sampler::DeepWalk(DeepWalk::default()).sample(&graph, &Budget::default(), Seed::new(0)).unwrap();
     let seed = Seed::new(0);
-    let models: [(&str, &(dyn Fn() -> Topics + Sync)); 4] = [
+    let models: [(&str, &(dyn Fn() -> Topics + Sync)); 5] = [
         ("lda", &|| Lda { k: 3, ..Lda::default() }.fit(&corpus, seed).unwrap()),
         ("hmm", &|| Hmm { k: 6, ..Hmm::default() }.fit(&corpus, seed).unwrap()),
         ("bigclam", &|| BigClam { k: 6 }.fit(&graph, seed).unwrap()),
+        ("leiden", &|| Leiden::default().fit(&graph, seed).unwrap()),
         ("louvain", &|| Louvain::default().fit(&graph, seed).unwrap()),
     ];
     for (model, run) in models {
@@ -53,17 +54,22 @@ fn every_model_recovers_planted_communities_on_any_number_of_threads() {
 /// vocabulary makes immaterial. The chain must then have the collapsed posterior.
 #[test]
 fn lda_samples_the_posterior_of_a_tiny_corpus() {
-    for k in [2, 19] {
-        let lda = Lda { k, alpha: 0.3, beta: 1.0, sweeps: 20.into() };
+    // The last has too many topics for dense draws.
+    for k in [2, 19, 130] {
+        let lda = Lda { k, alpha: 2.0 / k as f64, beta: 1.0, sweeps: 20.into() };
         let walks = Walks::from_lengths([3], vec![0, 1, 2]);
         let distinct = |topics: &[u32]| topics.iter().unique().count() - 1;
         let (mut exact, mut sampled) = ([0.0; 3], [0.0; 3]);
-        for topics in (0..3).map(|_| 0..k as u32).multi_cartesian_product() {
+        let k = k as f64;
+        // Three positions share one topic, or two do, or none, in this many ways.
+        let patterns: [(&[usize], f64); 3] =
+            [(&[3], k), (&[2, 1], 3.0 * k * (k - 1.0)), (&[1, 1, 1], k * (k - 1.0) * (k - 2.0))];
+        for (counts, ways) in patterns {
             let term = |&n: &usize| {
                 ln_gamma(n as f64 + lda.alpha) - ln_gamma(lda.alpha) - ln_gamma(n as f64 + 100.0)
                     + ln_gamma(100.0)
             };
-            exact[distinct(&topics)] += topics.iter().counts().values().map(term).sum::<f64>().exp();
+            exact[counts.len() - 1] = ways * counts.iter().map(term).sum::<f64>().exp();
         }
         let corpus = Corpus::from_walks(100, &walks, Seed::new(0));
         (0..2000).for_each(|seed| {
@@ -103,4 +109,20 @@ fn louvain_finds_the_best_partition_of_two_triangles() {
     let best = all.map(|partition| modularity(&graph, &partition)).fold(0.0, f64::max);
     assert!((best - 5.0 / 14.0).abs() < 1e-12);
     assert_eq!(Louvain::default().partition(&graph, Seed::new(0)).unwrap(), [0, 0, 0, 1, 1, 1]);
+}
+
+#[test]
+fn leiden_beats_louvain_on_weak_communities_and_keeps_them_connected() {
+    let planted = Planted { nodes: 3000, edges: 9000, communities: 30, mixing: 0.6, ..Planted::default() };
+    let (graph, _) = planted.generate(Seed::new(0)).unwrap();
+    let mut lead = 0.0;
+    for seed in (0..5).map(Seed::new) {
+        let found = Leiden::default().fit(&graph, seed).unwrap();
+        let partition = found.partition();
+        let inside = graph.filter_edges(|u, v| partition[u as usize] == partition[v as usize]);
+        assert_eq!(inside.components().len(), found.count());
+        lead += modularity(&graph, &partition)
+            - modularity(&graph, &Louvain::default().partition(&graph, seed).unwrap());
+    }
+    assert!(lead > 0.005, "{lead}");
 }
