@@ -36,7 +36,9 @@ def _node_frame(what: str, table: Any) -> pd.DataFrame:
     if "node" in frame.columns:
         return frame.drop(columns="node").set_axis(as_index(frame["node"].tolist()))
     if isinstance(frame.index, pd.RangeIndex) and frame.index.name is None and {"id", "name"} & set(frame.columns):
-        raise ValueError(f"it is unclear which column of the {what} holds the nodes; call it `node`, or make it the index")
+        raise ValueError(
+            f"it is unclear which column of the {what} holds the nodes; call it `node`, or make it the index"
+        )
     return frame
 
 
@@ -95,7 +97,9 @@ def split_table(split: Any, nodes: Nodes) -> str:
         return _csv(_node_frame("split", split), nodes)
     is_several = isinstance(split, list) and all(isinstance(one, Mapping | pd.Series) for one in split)
     rows = [
-        (node, part, repeat) for repeat, one in enumerate(split if is_several else [split]) for node, part in _parts(one, nodes)
+        (node, part, repeat)
+        for repeat, one in enumerate(split if is_several else [split])
+        for node, part in _parts(one, nodes)
     ]
     frame = pd.DataFrame([row[1:] for row in rows], as_index([row[0] for row in rows]), ["part", "repeat"])
     return _csv(frame, nodes)
@@ -128,9 +132,13 @@ def feature_argument(features: Any, graph: Any, nodes: Nodes) -> Any:
     matrix = features.tocsr() if is_sparse(features) else np.asarray(features, np.float32)
     if matrix.ndim not in (1, 2) or matrix.shape[0] != len(nodes):
         raise ValueError(f"features of shape {matrix.shape} don't have a row for each of {len(nodes)} nodes")
-    ordered = matrix[nodes.positions]
+    ordered: Any = matrix[nodes.positions]
     if is_sparse(ordered):
-        return np.diff(ordered.indptr).astype(np.uint32), ordered.indices.astype(np.uint32), ordered.data.astype(np.float32)
+        return (
+            np.diff(ordered.indptr).astype(np.uint32),
+            ordered.indices.astype(np.uint32),
+            ordered.data.astype(np.float32),
+        )
     return ordered.ravel()
 
 

@@ -29,7 +29,9 @@ class Data:
         if sides is None or not sides[0]:
             return nodes.at(rows)
         prefix, is_second = sides
-        ids = [name.removeprefix(prefix) if is_second[row] else name for row, name in enumerate(nodes.canonical.texts())]
+        ids = [
+            name.removeprefix(prefix) if is_second[row] else name for row, name in enumerate(nodes.canonical.texts())
+        ]
         return as_index([self.listed.get(name, name) for name in ids]).take(rows)
 
 
@@ -51,7 +53,9 @@ def take_reading(keywords: dict[str, Any]) -> dict[str, Any]:
 def load_data(graph: Any, keywords: dict[str, Any], session: _native.Session) -> Data:
     """Reads `graph`, and removes the keywords that are about it."""
     reading = take_reading(keywords)
-    held = take(reading, [name for name in ["features", "labels", "split", "test_edges"] if _is_held(graph, reading.get(name))])
+    held = take(
+        reading, [name for name in ["features", "labels", "split", "test_edges"] if _is_held(graph, reading.get(name))]
+    )
     nodes = keywords.pop("nodes", None)
     reading.setdefault("name", None if is_path(graph) else "graph")
     if is_path(graph):
@@ -59,7 +63,7 @@ def load_data(graph: Any, keywords: dict[str, Any], session: _native.Session) ->
             raise TypeError("`nodes` goes with an array or a table of edges, not with a file")
         reading["graph"] = os.fspath(graph)
         opened = _native.Opened.read(session, to_json(reading))
-        own, listed = Nodes.of_file(opened.names()), {}
+        own, listed = Nodes.of_file(opened.names()), dict[str, Any]()
     else:
         opened, own, listed = _opened(_listing(graph, reading, nodes), reading, session)
 
@@ -102,15 +106,15 @@ def _listing(graph: Any, reading: dict[str, Any], nodes: Any) -> Listing:
     return listing
 
 
-def _opened(listing: Listing, reading: dict[str, Any], session: _native.Session) -> tuple[_native.Opened, Nodes, dict[str, Any]]:
+def _opened(
+    listing: Listing, reading: dict[str, Any], session: _native.Session
+) -> tuple[_native.Opened, Nodes, dict[str, Any]]:
     items, names = listing.nodes, names_of(listing.nodes)
     opened = _native.Opened.of_listing(session, to_json(reading), names, listing)
     sides = opened.names().sides()
     listed = dict(zip(names, items, strict=True)) if sides and sides[0] else {}
-    if listing.order is not None:
-        order = np.asarray(listing.order).tolist()
-        items, names = [items[position] for position in order], [names[position] for position in order]
-    return opened, Nodes(opened.names(), items, names, is_typed=True), listed
+    nodes = Nodes(opened.names(), items, names, is_typed=True, order=listing.order)
+    return opened, nodes, listed
 
 
 def _test_edges(edges: Any, nodes: Nodes, reading: dict[str, Any], session: _native.Session) -> _native.Opened:
@@ -128,7 +132,9 @@ def _with_featured(nodes: Nodes, features: Any, canonical: _native.NodeNames) ->
     if hasattr(features, "columns") and "node" in features.columns:
         candidates = list(features["node"])
     else:
-        candidates = list(features.index if isinstance(features, pd.DataFrame | pd.Series) else getattr(features, "nodes", []))
+        candidates = list(
+            features.index if isinstance(features, pd.DataFrame | pd.Series) else getattr(features, "nodes", [])
+        )
         candidates += list(features) if isinstance(features, dict) else []
     added = [node for node in dict.fromkeys(candidates) if nodes.is_typed and nodes.get(node) is None]
     return Nodes(canonical, nodes.items + added, nodes.names + nodes.name_all(added), nodes.is_typed)

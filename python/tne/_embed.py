@@ -17,9 +17,9 @@ def embed(
 ) -> Embedding:
     """Gives each node of `graph` a vector, by the default recipe unless a `method` is named.
 
-    Any setting of docs/settings.md is a keyword, such as `dim`, `p`, `q` or `topics`. So is any that says how a graph is
-    read, such as `directed`, `weight` or `columns`. `features` appends what is known of the nodes. `extend=old` and
-    `align=old` do what the functions of those names do.
+    Any setting of docs/settings.md is a keyword, such as `dim`, `p`, `q` or `topics`. So is any that says how a graph
+    is read, such as `directed`, `weight` or `columns`. `features` appends what is known of the nodes. `extend=old`
+    and `align=old` do what the functions of those names do.
 
     >>> edges = [("ann", "bob"), ("bob", "cy"), ("cy", "ann"), ("cy", "dee")]
     >>> tne.embed(edges, method="node2vec", p=4, dim=8, seed=1)
@@ -33,7 +33,7 @@ def embed(
         return _anchored(graph, *olds[0], settings)
     session = take_session(settings)
     data = load_data(graph, settings, session)
-    return Embedding._of(data.native.embed(session, to_json(settings), save_topics), data.nodes, session)
+    return Embedding._of(data.native.embed(session, to_json(settings), save_topics), data.nodes)
 
 
 def extend(graph: Any, old: Any, **settings: Any) -> Embedding:
@@ -63,7 +63,7 @@ def _anchored(graph: Any, old: Any, keeps: bool, settings: dict[str, Any]) -> Em
     placed = data.native.anchored(session, to_json(settings), old._compiled(session, before), keeps)
     gone = np.flatnonzero(nodes.canonical.rows(before.names) < 0)
     items, names = nodes.items + [before.items[i] for i in gone], nodes.names + [before.names[i] for i in gone]
-    return Embedding._of(placed, Nodes(placed.names(), items, names, nodes.is_typed), session)
+    return Embedding._of(placed, Nodes(placed.names(), items, names, nodes.is_typed))
 
 
 def walks(graph: Any, **settings: Any) -> list[list[Any]]:

@@ -43,10 +43,10 @@ class Embedding:
         self._nodes = Nodes(_native.NodeNames(names), items, names, is_typed=True)
 
     @staticmethod
-    def _of(native: _native.Vectors, nodes: Nodes, session: _native.Session) -> "Embedding":
+    def _of(computed: _native.Computed, nodes: Nodes) -> "Embedding":
         embedding = object.__new__(Embedding)
         embedding._nodes = nodes
-        embedding.vectors = native.values(session, nodes.rows).reshape(len(nodes), -1)
+        embedding.vectors = computed.take(nodes.rows).reshape(len(nodes), -1)
         return embedding
 
     def _compiled(self, session: _native.Session, nodes: Nodes | None = None) -> _native.Vectors:
@@ -109,7 +109,7 @@ class Embedding:
         return pd.DataFrame({"node": self._nodes.at(others), "cosine": cosines})
 
     def all_similar(self, top: int = 10, *, exact: bool = False, **resources: Any) -> pd.DataFrame:
-        """The same for every node: `node`, `neighbour` and `cosine`. Past 20,000 nodes it is approximate unless `exact`."""
+        """Every `node` with each `neighbour` and `cosine`. Past 20,000 nodes it is approximate, unless `exact`."""
         session = only_session(resources)
         rows, others, cosines = self._compiled(session).all_similar(session, count("top", top), exact)
         table = pd.DataFrame({"node": self._nodes.at(rows), "neighbour": self._nodes.at(others), "cosine": cosines})
@@ -153,12 +153,11 @@ def load(path: str | PathLike[str], **resources: Any) -> Embedding:
     """Reads an embedding in any format that the command line does. Its nodes are texts, which numbers also find.
 
     >>> tne.embed("karate", dim=8).save("karate.parquet")
-    >>> tne.load("karate.parquet")[0].shape
+    >>> tne.load("karate.parquet")[1].shape
     (8,)
     """
-    session = only_session(resources)
-    native = _native.Vectors.read(session, path)
-    return Embedding._of(native, Nodes.of_file(native.names()), session)
+    computed = _native.Computed.read(only_session(resources), path)
+    return Embedding._of(computed, Nodes.of_file(computed.names()))
 
 
 def as_embedding(given: Any) -> Embedding:

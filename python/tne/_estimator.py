@@ -18,7 +18,7 @@ class NodeEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     >>> from sklearn.linear_model import LogisticRegression
     >>> from sklearn.pipeline import make_pipeline
-    >>> model = make_pipeline(tne.NodeEmbedder(nx.karate_club_graph(), dim=8), LogisticRegression())
+    >>> model = make_pipeline(tne.NodeEmbedder(nx.karate_club_graph()), LogisticRegression())
     >>> model.fit([0, 1, 32, 33], ["A", "A", "B", "B"]).predict([3, 30]).tolist()
     ['A', 'B']
     """

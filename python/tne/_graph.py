@@ -12,7 +12,7 @@ from tne import _native
 from tne._data import load_data
 from tne._listing import Listing
 from tne._nodes import Nodes, as_index
-from tne._session import only_session, take_session, to_json
+from tne._session import count, only_session, take_session, to_json
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -43,7 +43,9 @@ class Graph:
 
     def _listing(self) -> Listing:
         everyone = np.arange(len(self.nodes))
-        listing = Listing(self.nodes, self.edges[:, 0], self.edges[:, 1], self.weights, firsts=everyone, directed=self.directed)
+        listing = Listing(
+            self.nodes, self.edges[:, 0], self.edges[:, 1], self.weights, firsts=everyone, directed=self.directed
+        )
         if self.is_second is not None and not self.is_second[listing.sources].any():
             listing.firsts, listing.seconds = listing.firsts[~self.is_second], listing.firsts[self.is_second]
             listing.two_sided = True
@@ -80,13 +82,15 @@ class Graph:
 def generate(**settings: Any) -> tuple[Graph, pd.Series]:
     """A random graph with planted communities, and each node's community.
 
-    The settings are those of `tne generate`: `nodes`, `edges`, `communities`, `mixing` and `exponent`.
+    The settings are those of `tne generate`: `nodes`, `edges` (ten a node), `communities`, `mixing` and `exponent`.
 
     >>> graph, labels = tne.generate(nodes=200, communities=4, seed=1)
     >>> labels.nunique()
     4
     """
     session = take_session(settings)
+    if "nodes" in settings:
+        settings.setdefault("edges", 10 * count("nodes", settings["nodes"]))
     edges, labels = _native.generate(session, to_json(settings))
     numbers = list(range(len(labels)))
     nodes = Nodes(edges.names(), numbers, edges.names().texts(), is_typed=True)

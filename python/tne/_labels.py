@@ -70,15 +70,16 @@ def predict_labels(graph: Any, labels: Any, *, all_labels: bool = False, **setti
     """
     session = take_session(settings)
     if isinstance(graph, Embedding):
-        nodes, vectors = graph._nodes, graph._compiled(session)
-        given, own_labels = label_argument(labels, None, nodes, settings)
+        embedding = graph
+        given, own_labels = label_argument(labels, None, embedding._nodes, settings)
         only_session(settings)
     else:
         columns = {name: settings.pop(name, None) for name in ["node_column", "label_column"]}
         data = load_data(graph, settings, session)
         given, own_labels = label_argument(labels, graph, data.nodes, columns)
         data.native.refuse_labels(session, given)
-        nodes, vectors = data.nodes, data.native.embed(session, to_json(settings), None)
+        embedding = Embedding._of(data.native.embed(session, to_json(settings), None), data.nodes)
+    nodes, vectors = embedding._nodes, embedding._compiled(session)
     (rows, found, probabilities), classes = vectors.predict_labels(session, given, all_labels)
     predicted = as_index([own_labels.get(name, name) for name in classes]).take(found)
     table = pd.DataFrame({"node": nodes.at(rows), "label": predicted, "probability": probabilities})

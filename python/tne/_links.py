@@ -51,7 +51,9 @@ def evaluate_links(graph: Any, *, ranking: bool = True, **settings: Any) -> pd.D
     task = take(settings, _native.link_settings()) | {"ranking": ranking}
     data = load_data(graph, settings, session)
     scores = data.native.evaluate_links(session, to_json(settings), to_json(task))
-    return pd.DataFrame([dict(measures) for _, measures in scores], pd.Index([name for name, _ in scores], name="scorer"))
+    return pd.DataFrame(
+        [dict(measures) for _, measures in scores], pd.Index([name for name, _ in scores], name="scorer")
+    )
 
 
 def split_links(graph: Any, **settings: Any) -> tuple[Graph, pd.DataFrame]:

@@ -41,18 +41,22 @@ class Listing:
 
     def __post_init__(self) -> None:
         for name in ["sources", "targets", "firsts", "seconds"]:
-            setattr(self, name, np.ascontiguousarray(getattr(self, name), np.uint32))
+            positions = np.ascontiguousarray(getattr(self, name))
+            is_narrow = positions.dtype in (np.int32, np.uint32)
+            setattr(self, name, positions.view(np.uint32) if is_narrow else positions.astype(np.uint32))
         self.weights, self.times = _numbers("weights", self.weights), _numbers("times", self.times)
 
 
 def _numbers(what: str, values: Any) -> NDArray[np.float64] | None:
     if values is None:
         return None
-    series = pd.Series(values)
+    series = pd.Series(values, copy=False)
     if series.dtype.kind == "c":
         raise TypeError(f"the edges' {what} are complex numbers")
     try:
-        return np.ascontiguousarray(series.to_numpy(np.float64, na_value=np.nan) if what == "weights" else _times(series))
+        return np.ascontiguousarray(
+            series.to_numpy(np.float64, na_value=np.nan) if what == "weights" else _times(series)
+        )
     except (TypeError, ValueError) as error:
         raise ValueError(f"the edges' {what} must be numbers: {error}") from None
 
@@ -201,7 +205,7 @@ def _of_matrix(matrix: Any, reading: dict[str, Any]) -> Listing:
         # Repeated entries add up, as they do for SciPy, in a copy.
         entries = matrix.tocsr(copy=matrix.format == "csr" and not matrix.has_canonical_format)
         entries.sum_duplicates()
-        entries = entries.tocoo()
+        entries = entries.tocoo(copy=False)
         rows, columns, values = entries.row, entries.col, entries.data
     else:
         rows, columns = np.nonzero(matrix)
@@ -213,7 +217,7 @@ def _of_matrix(matrix: Any, reading: dict[str, Any]) -> Listing:
         list(range(max(height, width))),
         rows,
         columns,
-        weights=values,
+        weights=None if "min_weight" not in reading and (values == 1).all() else values,
         firsts=np.arange(height),
         seconds=np.arange(width),
         two_sided=height != width,
@@ -244,6 +248,8 @@ def _of_columns(table: pd.DataFrame, reading: dict[str, Any]) -> Listing:
 
 
 def _of_table(table: pd.DataFrame, reading: dict[str, Any]) -> Listing:
+    if table.empty:
+        return Listing([], [], [])
     if len(table) > 3 and table.index.equals(table.columns) and "columns" not in reading:
         listing = _of_matrix(table.to_numpy(), reading)
         listing.nodes = table.index.tolist()
@@ -281,6 +287,14 @@ def _of_table(table: pd.DataFrame, reading: dict[str, Any]) -> Listing:
 
 def _numbered(sources: pd.Series, targets: pd.Series) -> tuple[list[Any], Any, Any]:
     """The distinct nodes, and the position among them of each source and each target."""
+    if all(isinstance(end.dtype, np.dtype) and end.dtype.kind in "iu" for end in [sources, targets]):
+        ends = [sources.to_numpy(), targets.to_numpy()]
+        if min(map(np.min, ends)) >= 0 and (highest := max(map(np.max, ends))) < 2 * len(sources):
+            # Small numbers need no hashing.
+            is_node = np.zeros(int(highest) + 1, bool)
+            is_node[ends[0]] = is_node[ends[1]] = True
+            position = np.cumsum(is_node, dtype=np.uint32) - np.uint32(1)
+            return np.flatnonzero(is_node).tolist(), position[ends[0]], position[ends[1]]
     (source_codes, firsts), (target_codes, seconds) = _factorised(sources), _factorised(targets)
     if len(source_codes) and min(source_codes.min(), target_codes.min()) < 0:
         row = np.flatnonzero((source_codes < 0) | (target_codes < 0))[0]

@@ -49,7 +49,15 @@ class Map:
     """What `Embedding.plot` returns. A notebook shows it as a page to explore."""
 
     def __init__(
-        self, embedding: Embedding, labels: Any, values: Any, graph: Any, names: Any, method: str, title: str, settings: dict[str, Any]
+        self,
+        embedding: Embedding,
+        labels: Any,
+        values: Any,
+        graph: Any,
+        names: Any,
+        method: str,
+        title: str,
+        settings: dict[str, Any],
     ) -> None:
         if labels is not None and values is not None:
             raise TypeError("a map is coloured by `labels` or by `values`, not by both")
@@ -84,4 +92,5 @@ class Map:
 
     def _repr_html_(self) -> str:
         style = f"width: 100%; height: {_HEIGHT}px; border: 1px solid #ddd"
-        return f'<iframe title="Map" sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.to_html())}"></iframe>'
+        page = html.escape(self.to_html())
+        return f'<iframe title="Map" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'

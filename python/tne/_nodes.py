@@ -49,15 +49,19 @@ def as_index(items: list[Any]) -> pd.Index:
 class Nodes:
     """Nodes in the caller's order, each with its name and its row among `canonical`."""
 
-    def __init__(self, canonical: _native.NodeNames, items: list[Any], names: list[str], is_typed: bool) -> None:
-        """Leaves out the `items` that `canonical` lacks, and adds the names that no item has.
+    def __init__(
+        self, canonical: _native.NodeNames, items: list[Any], names: list[str], is_typed: bool, order: Any = None
+    ) -> None:
+        """Takes the `items` in this `order`, without those that `canonical` lacks, and adds the names that none has.
 
         Nodes from a file are not `is_typed`: they are texts, and the number 7 finds the node "7".
         """
         rows = canonical.rows(names)
-        if len(rows) and rows.min() < 0:
-            kept = np.flatnonzero(rows >= 0)
-            items, names, rows = [items[i] for i in kept], [names[i] for i in kept], rows[kept]
+        if order is not None or (rows < 0).any():
+            kept = np.arange(len(rows)) if order is None else np.asarray(order)
+            kept = kept[rows[kept] >= 0]
+            items, names = (np.fromiter(own, object, len(own))[kept].tolist() for own in [items, names])
+            rows = rows[kept]
         if len(rows) < len(canonical):
             others, texts = np.setdiff1d(np.arange(len(canonical)), rows), canonical.texts()
             added = [texts[row] for row in others]
@@ -111,7 +115,9 @@ class Nodes:
         """The name of each of `nodes`. One that isn't among these gets a name that none of these has."""
         nodes = list(nodes)
         positions = [self.get(node) for node in nodes]
-        strangers = list(dict.fromkeys(node for node, position in zip(nodes, positions, strict=True) if position is None))
+        strangers = list(
+            dict.fromkeys(node for node, position in zip(nodes, positions, strict=True) if position is None)
+        )
         fresh = dict(zip(strangers, names_of(strangers), strict=True))
         taken = set(self.names) if fresh else set()
         for node in fresh:

@@ -61,6 +61,11 @@ impl Embedding {
         self.vectors.view()
     }
 
+    /// The same rows, without a copy.
+    pub fn into_vectors(self) -> Array2<f32> {
+        self.vectors
+    }
+
     /// The `count` other nodes with the highest cosine similarity to `node`, the nearest first. With
     /// two sides, they are on its own. A vector of zeros has no direction, and is near nothing.
     pub fn nearest(&self, node: u32, count: usize) -> Result<Vec<Neighbour>> {

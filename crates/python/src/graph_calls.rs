@@ -8,6 +8,7 @@ use tne_pipeline::settings::Form;
 use tne_pipeline::task::{Links, from_settings};
 use tne_pipeline::{Auto, Listing, Measure, ROLE_MEASURES, Recipe, Settings};
 
+use crate::computed::Computed;
 use crate::data::{Data, Edges};
 use crate::error::keywords;
 use crate::nodes::NodeNames;
@@ -16,6 +17,7 @@ use crate::vectors::{LabelArgument, Vectors};
 
 type Rows<'py> = Bound<'py, PyArray1<u32>>;
 type Numbers<'py> = Bound<'py, PyArray1<f32>>;
+type ByMetric = Vec<(&'static str, f64)>;
 
 /// Three columns of a table.
 pub type Triples<'py> = (Rows<'py>, Rows<'py>, Numbers<'py>);
@@ -53,7 +55,7 @@ impl Data {
         session: &Session,
         settings: &str,
         save_topics: Option<std::path::PathBuf>,
-    ) -> PyResult<Vectors> {
+    ) -> PyResult<Computed> {
         session.call(py, |context| {
             let recipe = self.recipe(Settings::new(), settings)?;
             anyhow::ensure!(save_topics.is_none() || recipe.topics.is_some(), "save_topics needs topics");
@@ -61,7 +63,7 @@ impl Data {
             if let Some((folder, (topics, vectors))) = save_topics.zip(embedded.topics) {
                 tne_io::write::topics::write(&topics, &vectors, embedded.embedding.names(), &folder, false)?;
             }
-            Ok(Vectors(embedded.embedding))
+            Ok(embedded.embedding.into())
         })
     }
 
@@ -73,11 +75,11 @@ impl Data {
         settings: &str,
         old: &Vectors,
         keeps: bool,
-    ) -> PyResult<Vectors> {
+    ) -> PyResult<Computed> {
         let place = if keeps { tne_pipeline::extend } else { tne_pipeline::align };
         session.call(py, |context| {
             let recipe = self.recipe(Settings::new(), settings)?;
-            Ok(Vectors(place(&self.0.graph, &old.0, &recipe, context)?.embedding))
+            Ok(place(&self.0.graph, &old.0, &recipe, context)?.embedding.into())
         })
     }
 
@@ -153,7 +155,7 @@ impl Data {
         session: &Session,
         settings: &str,
         task: &str,
-    ) -> PyResult<Vec<(&'static str, Vec<(&'static str, f64)>)>> {
+    ) -> PyResult<Vec<(&'static str, ByMetric)>> {
         let scores = session.call(py, |context| {
             let (recipe, task) =
                 (self.recipe(Settings::new(), settings)?, from_settings(Links::default(), &keywords(task)?)?);

@@ -2,10 +2,12 @@
 //!
 //! Settings arrive as JSON. Nodes arrive and leave as rows, in the canonical order of their names.
 
+mod computed;
 mod data;
 mod error;
 mod function;
 mod graph_calls;
+mod map;
 mod nodes;
 mod session;
 mod specs;
@@ -39,7 +41,7 @@ mod _native {
     #[pymodule_export]
     use super::specs::{check, run};
     #[pymodule_export]
-    use super::vectors::{MapView, Vectors};
+    use super::{computed::Computed, map::MapView, vectors::Vectors};
 
     #[pymodule_init]
     fn init(_module: &pyo3::Bound<pyo3::types::PyModule>) -> pyo3::PyResult<()> {

@@ -34,14 +34,8 @@ impl NodeNames {
 
     /// The row of each of `names`, or -1.
     fn rows<'py>(&self, py: Python<'py>, names: Vec<String>) -> Bound<'py, PyArray1<i64>> {
-        let mut next = 0;
-        // Callers' nodes often come in order, and then need no search.
-        let row = |name: &String| {
-            let row = if self.0.get(next) == Some(name) { Some(next as u32) } else { self.0.find(name) };
-            next = row.map_or(next, |row| row as usize + 1);
-            row.map_or(-1, i64::from)
-        };
-        PyArray1::from_iter(py, names.iter().map(row))
+        let known: foldhash::HashMap<&String, i64> = self.0.iter().zip(0..).collect();
+        PyArray1::from_iter(py, names.iter().map(|name| known.get(name).copied().unwrap_or(-1)))
     }
 
     /// The row of `name`, or an error that suggests a near one.

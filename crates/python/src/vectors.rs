@@ -1,19 +1,14 @@
 //! The library's calls on an embedding.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use ndarray::{Array2, ArrayView2, Axis};
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use tne_io::read::{self, LabelColumns, Source};
-use tne_pipeline::settings::Setting;
+use tne_io::read::{LabelColumns, Source};
 use tne_pipeline::task::{Cluster, classify_from, from_settings};
-use tne_pipeline::{
-    DataSpec, DisplayNames, Effort, Embedding, JoinedLabels, Labels, Listed, Measure, Names, Projection,
-};
-use tne_report::map::{Colouring, MapFormat};
+use tne_pipeline::{DataSpec, Effort, Embedding, JoinedLabels, Labels, Listed, Measure, Names};
 
 use crate::data::Data;
 use crate::error::keywords;
@@ -44,10 +39,6 @@ impl LabelArgument {
 /// An embedding.
 #[pyclass(frozen)]
 pub struct Vectors(pub Embedding);
-
-/// A map, ready to be written.
-#[pyclass(frozen)]
-pub struct MapView(tne_report::map::MapView);
 
 /// Row `i` of the result is row `rows[i]` of `matrix`.
 fn rearranged(matrix: ArrayView2<f32>, rows: &[i64]) -> Array2<f32> {
@@ -80,29 +71,8 @@ impl Vectors {
         })
     }
 
-    #[staticmethod]
-    fn read(py: Python, session: &Session, path: PathBuf) -> PyResult<Self> {
-        session.call(py, |_| Ok(Self(read::embedding(&path)?)))
-    }
-
     fn write(&self, py: Python, session: &Session, path: PathBuf) -> PyResult<()> {
         session.call(py, |_| Ok(tne_io::write::embedding::write(&self.0, &path)?))
-    }
-
-    fn names(&self) -> NodeNames {
-        NodeNames(self.0.names().clone())
-    }
-
-    /// The numbers of these `rows`, end to end.
-    fn values<'py>(
-        &self,
-        py: Python<'py>,
-        session: &Session,
-        rows: PyReadonlyArray1<i64>,
-    ) -> PyResult<Bound<'py, PyArray1<f32>>> {
-        let rows = rows.as_slice()?;
-        let matrix = session.call(py, |_| Ok(rearranged(self.0.vectors(), rows)))?;
-        Ok(PyArray1::from_vec(py, matrix.into_raw_vec_and_offset().0))
     }
 
     fn similar<'py>(
@@ -183,75 +153,5 @@ impl Vectors {
             Ok((tne_pipeline::predict_labels(&self.0, &labels, listed, context)?, labels.classes.to_vec()))
         })?;
         Ok((triples(py, predicted.iter().map(|own| ([own.node, own.label], own.probability))), classes))
-    }
-}
-
-/// What a map shows besides its points: the attributes of `_map.Looks`. The lists have an item for each row.
-#[derive(FromPyObject)]
-struct Looks {
-    title: String,
-    labels: Option<LabelArgument>,
-    values: Option<(String, Vec<Option<f64>>)>,
-    names: Vec<Option<String>>,
-}
-
-#[pymethods]
-impl MapView {
-    #[new]
-    fn new(
-        py: Python,
-        session: &Session,
-        vectors: &Vectors,
-        method: &str,
-        looks: Looks,
-        data: Option<&Data>,
-    ) -> PyResult<Self> {
-        session.call(py, |context| {
-            let projection = Projection::parse(&method.into())
-                .map_err(|problem| anyhow::anyhow!("`method`: {problem}"))?;
-            let nodes = vectors.0.names();
-            let colouring = match (looks.labels, looks.values, data) {
-                (Some(labels), ..) => Colouring::Classes(labels.join(nodes)?),
-                (_, Some((title, values)), _) => Colouring::Numbers(title, values),
-                (_, _, Some(data)) => Colouring::by_community(&data.0.graph, nodes, context)?,
-                _ => Colouring::Plain,
-            };
-            let points = tne_pipeline::map(&vectors.0, projection, context)?;
-            let names = DisplayNames::new(nodes, looks.names);
-            Ok(Self(tne_report::map::MapView { title: looks.title, points, colouring, names }))
-        })
-    }
-
-    /// Each row's x and y.
-    fn points<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f32>> {
-        PyArray1::from_slice(py, self.0.points.as_flattened())
-    }
-
-    fn page(
-        &self,
-        py: Python,
-        session: &Session,
-        vectors: &Vectors,
-        data: Option<&Data>,
-    ) -> PyResult<String> {
-        let graph = data.map(|data| &*data.0.graph);
-        session.call(py, |context| {
-            Ok(String::from_utf8(self.0.render(MapFormat::Page, &vectors.0, graph, context)?)?)
-        })
-    }
-
-    fn write(
-        &self,
-        py: Python,
-        session: &Session,
-        vectors: &Vectors,
-        data: Option<&Data>,
-        path: PathBuf,
-    ) -> PyResult<()> {
-        session.call(py, |context| {
-            let bytes =
-                self.0.render(MapFormat::of(&path)?, &vectors.0, data.map(|data| &*data.0.graph), context)?;
-            Ok(tne_io::output::replace(&path, |out| out.write_all(&bytes))?)
-        })
     }
 }

@@ -17,9 +17,11 @@ const PATHS: [&str; 3] = ["command_folder", "embedding", "walk_file"];
 /// The values of some things, by name.
 type Facts = BTreeMap<String, BTreeSet<String>>;
 
+type Gather = fn(&Folder, &Spec) -> Facts;
+
 /// A line for each setting, data set, list of seeds and build that differs.
 pub(super) fn between(earlier: (&Folder, &Spec), later: (&Folder, &Spec)) -> Vec<String> {
-    let kinds: [(&str, fn(&Folder, &Spec) -> Facts); 4] =
+    let kinds: [(&str, Gather); 4] =
         [("settings", settings), ("data", data), ("seeds", seeds), ("code", code)];
     let mut lines = Vec::new();
     for (kind, facts) in kinds {

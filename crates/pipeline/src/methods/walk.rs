@@ -132,11 +132,15 @@ impl WalkMethod {
     /// The settings of how the gradient is followed, which topic vectors share.
     pub(crate) fn descent_settings(&mut self, form: &mut Form) {
         let training = &mut self.training;
-        form.field("epochs", &mut training.epochs, "Passes over the walks");
+        form.field(
+            "epochs",
+            &mut training.epochs,
+            "How many times training goes through all the walks. Time grows with it, and one is often enough",
+        );
         form.field(
             "negative",
             &mut training.negative,
-            "Random nodes that a node learns not to predict, for each that it should",
+            "For each near node that a node is drawn towards, the random ones that it is pushed away from",
         );
         form.field(
             "learning_rate",
@@ -178,7 +182,7 @@ impl Settable for WalkMethod {
             form.field(
                 "window",
                 &mut self.training.window,
-                "A node predicts those up to this many steps before and after it",
+                "How many steps apart in a walk two nodes still count as near. A small one finds roles, a large one communities",
             );
         });
         self.descent_settings(form);
