@@ -6,10 +6,13 @@ import tempfile
 from pathlib import Path
 
 # The peers read these when they are imported.
-os.environ.update(OMP_NUM_THREADS="2", OPENBLAS_NUM_THREADS="2", RAYON_NUM_THREADS="2")
+os.environ.update(OMP_NUM_THREADS="2", OPENBLAS_NUM_THREADS="2", RAYON_NUM_THREADS="2", NUMBA_NUM_THREADS="2")
 
+import products
+import stages
 from ours import Bench
-from rows import ROWS
+
+ROWS = {row.__name__.replace("_", "-"): row for row in products.COMPARISONS + stages.COMPARISONS}
 
 
 def main() -> None:
@@ -18,16 +21,15 @@ def main() -> None:
     names = parser.parse_args().rows or list(ROWS)
     if unknown := set(names) - set(ROWS):
         parser.error(f"unknown rows: {' '.join(sorted(unknown))}")
-    print("| stage | peer | peer, s | tne, s | ratio | target | quality: peer, tne |")
-    print("|---|---|--:|--:|--:|--:|---|")
+    print("| stage | peer | peer, s | tne, s | ratio | quality: peer, tne |")
+    print("|---|---|--:|--:|--:|---|")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder))
         for name in names:
             for row in ROWS[name](bench):
                 ratio = row.theirs / row.ours
-                target = f"{row.target}x{'' if ratio >= row.target else ', missed'}" if row.target else ""
                 times = f"{row.theirs:.3g} | {row.ours:.3g} | {ratio:.1f}x"
-                print(f"| {row.stage} | {row.peer} | {times} | {target} | {row.quality} |", flush=True)
+                print(f"| {row.stage} | {row.peer} | {times} | {row.quality} |", flush=True)
 
 
 if __name__ == "__main__":

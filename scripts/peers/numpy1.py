@@ -1,11 +1,14 @@
 """The peers that need NumPy 1: numpy1.py STAGE EDGES OUTPUT.npz prints their seconds."""
 
 import sys
+import tempfile
 import time
 from typing import Any
 
 import networkx as nx
 import numpy as np
+
+WALKS, LENGTH, P, Q = 10, 40, 0.5, 2
 
 
 def rolx(graph: Any) -> tuple[Any, Any, float]:
@@ -29,7 +32,38 @@ def bigclam(graph: Any) -> tuple[Any, Any, float]:
     return list(graph), members, seconds
 
 
+def node2vec(graph: Any) -> tuple[Any, Any, float]:
+    from node2vec import Node2Vec
+
+    start = time.perf_counter()
+    walker = Node2Vec(graph, walk_length=LENGTH, num_walks=WALKS, p=P, q=Q, workers=2, quiet=True)
+    vectors = walker.fit(window=10, min_count=1, epochs=1).wv
+    return vectors.index_to_key, vectors.vectors, time.perf_counter() - start
+
+
+def pecanpy(graph: Any) -> tuple[Any, Any, float]:
+    from pecanpy.pecanpy import SparseOTF
+
+    start = time.perf_counter()
+    model = SparseOTF(p=P, q=Q, workers=2)
+    with tempfile.NamedTemporaryFile() as file:
+        nx.write_edgelist(graph, file.name, data=False, delimiter="\t")
+        model.read_edg(file.name, weighted=False, directed=False)
+    vectors = model.embed(num_walks=WALKS, walk_length=LENGTH, window_size=10, epochs=1)
+    return model.nodes, vectors, time.perf_counter() - start
+
+
+def ours(graph: Any) -> tuple[Any, Any, float]:
+    from tne import embed
+
+    start = time.perf_counter()
+    embedding = embed(graph, "node2vec", walks=WALKS, length=LENGTH, p=P, q=Q, window=10, epochs=1, threads=2)
+    return embedding.nodes, embedding.vectors, time.perf_counter() - start
+
+
+STAGES = {"rolx": rolx, "bigclam": bigclam, "node2vec": node2vec, "PecanPy": pecanpy, "tne": ours}
+
 if __name__ == "__main__":
-    nodes, vectors, seconds = {"rolx": rolx, "bigclam": bigclam}[sys.argv[1]](nx.read_edgelist(sys.argv[2]))
+    nodes, vectors, seconds = STAGES[sys.argv[1]](nx.read_edgelist(sys.argv[2]))
     np.savez(sys.argv[3], nodes=np.array([str(node) for node in nodes]), vectors=vectors)
     print(seconds)

@@ -6,7 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import networkx as nx
 import numpy as np
@@ -14,6 +14,14 @@ from scipy.io import loadmat
 
 TARGET = Path(__file__).resolve().parents[2] / "target"
 T = TypeVar("T")
+
+
+class Row(NamedTuple):
+    stage: str
+    peer: str
+    theirs: float
+    ours: float
+    quality: str = ""
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:
@@ -77,13 +85,15 @@ class Bench:
         nx.write_edgelist(self.graph(dataset), self.folder / "edges.txt", data=False)
         return self.folder / "edges.txt"
 
-    def million(self) -> tuple[Path, Path]:
-        edges, labels = self.folder / "million.txt", self.folder / "million.csv"
+    def planted(self, nodes: int, **settings: float) -> tuple[Path, Path]:
+        """The files of a generated graph's edges and labels."""
+        flags = [f"--{name}={value}" for name, value in ({"nodes": nodes, "communities": 100} | settings).items()]
+        edges, labels = (self.folder / f"planted{''.join(flags)}.{ending}" for ending in ["txt", "csv"])
         if not edges.exists():
-            self.tne("generate", "--nodes", 10**6, "--communities", 100, "-o", edges, "--labels", labels)
+            self.tne("generate", *flags, "-o", edges, "--labels", labels)
         return edges, labels
 
-    def in_numpy1(self, stage: str, dataset: str) -> Any:
+    def in_numpy1(self, stage: str, edges: Path) -> Any:
         script = Path(__file__).with_name("numpy1.py")
-        text = output(TARGET / "peers/numpy1/bin/python", script, stage, self.edges(dataset), self.file)
+        text = output(TARGET / "peers/numpy1/bin/python", script, stage, edges, self.file)
         return json.loads(text.splitlines()[-1])

@@ -15,6 +15,8 @@ use tne_pipeline::settings::assignment;
 use tne_pipeline::{DataSpec, Recipe, Settings};
 use tne_topics::modularity;
 
+const SEEDS: u64 = 10;
+
 /// The result of `work`, and the least time of as many runs as fit in two seconds.
 fn timed<T>(mut work: impl FnMut() -> Result<T>) -> Result<(T, f64)> {
     let (first, mut least) = (Instant::now(), f64::INFINITY);
@@ -54,6 +56,16 @@ fn main() -> Result<()> {
             write::embedding::write(&Embedding::new(data.graph.names().clone(), shares)?, Path::new(file))?;
             (json!(modularity(&data.graph, &topics.partition())), seconds)
         }
+        ("communities", Some(own)) => {
+            // Both depend on the seed, so both are means.
+            let start = Instant::now();
+            let found: Vec<_> = (0..SEEDS)
+                .map(|seed| own.model.run(&data.graph, &corpus, Seed::new(seed)))
+                .collect::<Result<_, _>>()?;
+            let seconds = start.elapsed().as_secs_f64();
+            let total: f64 = found.iter().map(|topics| modularity(&data.graph, &topics.partition())).sum();
+            (json!(total / SEEDS as f64), seconds / SEEDS as f64)
+        }
         ("eigenvalues", _) => {
             let largest = data.graph.largest_component();
             timed(|| Ok(json!(laplacian_eigenpairs(&largest, recipe.method.dim(), seed)?.0)))?
@@ -66,7 +78,7 @@ fn main() -> Result<()> {
             });
             timed(|| Ok(json!(OneVsRest::default().train(x.view(), y.view())?.intercepts.len())))?
         }
-        _ => bail!("the stages are load, walks, topics, eigenvalues and classifier"),
+        _ => bail!("the stages are load, walks, topics, communities, eigenvalues and classifier"),
     };
     println!("{}", json!({ "seconds": seconds, "measure": measure }));
     Ok(())

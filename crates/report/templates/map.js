@@ -257,7 +257,7 @@ function matches(typed) {
   for (const texts of searchable) {
     texts.forEach((text, node) => text.includes(wanted) && found.set(node, Math.min(text.length, found.get(node) ?? Infinity)));
   }
-  return [...found].sort((a, b) => a[1] - b[1]).map(([node]) => node);
+  return [...found].toSorted((a, b) => a[1] - b[1]).map(([node]) => node);
 }
 
 function search() {

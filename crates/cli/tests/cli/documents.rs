@@ -53,3 +53,35 @@ fn the_examples_of_the_spec_reference_run() {
         assert!(place.bytes("results/s/scores.parquet") == place.bytes("again/scores.parquet"), "{example}");
     }
 }
+
+/// A guide's blocks of shell commands run in turn. Any other block is a file, which its first line names.
+#[test]
+#[cfg(unix)]
+fn every_guide_runs_as_it_is_written() {
+    let guides: Vec<_> =
+        repository().join("docs/guides").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(guides.len() >= 6);
+    let program = std::path::Path::new(env!("CARGO_BIN_EXE_tne"));
+    let search_path = format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
+    for guide in guides {
+        let place = Place::new();
+        std::os::unix::fs::symlink(repository().join("experiments"), place.path("experiments")).unwrap();
+        let mut script = String::new();
+        for block in std::fs::read_to_string(&guide).unwrap().split("```").skip(1).step_by(2) {
+            match block.split_once('\n').unwrap() {
+                ("sh", commands) => script += commands,
+                (_, content) => {
+                    place.write(content.lines().next().unwrap().trim_start_matches("# "), content)
+                }
+            }
+        }
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-exc", &script]).current_dir(place.path("")).env("PATH", &search_path);
+        let ended = shell.env("TNE_CACHE_DIR", place.path("cache")).output().unwrap();
+        assert!(
+            script.contains("tne ") && ended.status.success(),
+            "{guide:?}: {}",
+            String::from_utf8_lossy(&ended.stderr)
+        );
+    }
+}

@@ -1,11 +1,11 @@
-"""One function for each comparison."""
+"""Single stages beside their peers."""
 
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import ensmallen
 import networkit as nk
@@ -14,21 +14,12 @@ import numpy as np
 import tomotopy
 from gensim.models import Word2Vec
 from hmmlearn.hmm import CategoricalHMM
-from ours import TARGET, Bench, output, timed
+from ours import TARGET, Bench, Row, output, timed
 from scipy.io import loadmat
 from scipy.sparse.linalg import eigsh
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from threadpoolctl import threadpool_limits
-
-
-class Row(NamedTuple):
-    stage: str
-    peer: str
-    theirs: float
-    ours: float
-    target: int
-    quality: str = ""
 
 
 def gensim(bench: Bench, walks: Path, epochs: int) -> float:
@@ -54,7 +45,16 @@ def skip_gram(bench: Bench) -> Iterator[Row]:
         ours = bench.embed(name, "--method", "deepwalk", "--epochs", epochs)
         bench.citeseer.setdefault("skip-gram", theirs)
         quality = f"macro-F1 {their_f1:.3f}, {bench.f1(name):.3f}"
-        yield Row(f"skip-gram, {name}, epochs = {epochs}", "gensim", theirs, ours, 10, quality)
+        yield Row(f"skip-gram, {name}, epochs = {epochs}", "gensim", theirs, ours, quality)
+
+
+def other_skip_grams(bench: Bench) -> Iterator[Row]:
+    for nodes, flags in [(2400, []), (7600, ["--walks", 5, "--length", 40])]:
+        edges, labels = bench.planted(nodes, edges=4 * nodes, communities=20, mixing=0.4)
+        theirs, their_f1 = gensim(bench, bench.walks(edges, *flags), 5), bench.f1(labels, "--repeats", 5)
+        ours = bench.embed(edges, "--method", "deepwalk", *flags)
+        quality = f"macro-F1 {their_f1:.3f}, {bench.f1(labels, '--repeats', 5):.3f}"
+        yield Row(f"skip-gram, {nodes:,} nodes{', 5 walks of 40' if flags else ''}", "gensim", theirs, ours, quality)
 
 
 def grape_skip_gram(bench: Bench) -> Iterator[Row]:
@@ -66,7 +66,7 @@ def grape_skip_gram(bench: Bench) -> Iterator[Row]:
     vectors, theirs = timed(lambda: model.fit_transform(graph))
     bench.store(graph.get_node_names(), vectors[0])
     their_f1, ours = bench.f1("cora"), bench.embed("cora", "--method", "deepwalk", "--epochs", 1)
-    yield Row("one epoch, cora", "GRAPE SkipGram", theirs, ours, 0, f"macro-F1 {their_f1:.3f}, {bench.f1('cora'):.3f}")
+    yield Row("one epoch, cora", "GRAPE SkipGram", theirs, ours, f"macro-F1 {their_f1:.3f}, {bench.f1('cora'):.3f}")
 
 
 def log_likelihood(counts: Any) -> float:
@@ -75,21 +75,20 @@ def log_likelihood(counts: Any) -> float:
 
 
 def lda(bench: Bench) -> Iterator[Row]:
-    sweeps = 50
-    for name in ["citeseer", "ppi"]:
-        model = tomotopy.LDAModel(k=80, alpha=0.2, eta=0.1, seed=0)
+    for name, k, sweeps in [("citeseer", 80, 50), ("ppi", 80, 50), ("citeseer", 1000, 20)]:
+        model = tomotopy.LDAModel(k=k, alpha=0.2, eta=0.1, seed=0)
         model.optim_interval = 0
         for line in bench.walks(name).read_text().splitlines():
             model.add_doc(line.split())
         model.train(0, workers=2)
         theirs = timed(partial(model.train, sweeps, workers=2))[1] / sweeps
-        counts = np.array([model.get_topic_word_dist(k, normalize=False) for k in range(80)]).T - 0.1
-        ours = bench.stage("topics", name, "topics=lda", f"sweeps={sweeps}")[1] / sweeps
+        counts = np.array([model.get_topic_word_dist(topic, normalize=False) for topic in range(k)]).T - 0.1
+        ours = bench.stage("topics", name, "topics=lda", f"k={k}", f"sweeps={sweeps}")[1] / sweeps
         arrays, totals = np.load(bench.file), dict(zip(model.used_vocabs, model.used_vocab_freq, strict=True))
         our_counts = arrays["vectors"] * np.array([[totals[node]] for node in arrays["nodes"]])
         bench.citeseer.setdefault("lda", theirs)
         quality = f"mean ln P(v given k) {log_likelihood(counts):.3f}, {log_likelihood(our_counts):.3f}"
-        yield Row(f"LDA sweep, {name}", "tomotopy", theirs, ours, 5, quality)
+        yield Row(f"LDA sweep, {name}, K = {k}", "tomotopy", theirs, ours, quality)
 
 
 def hmm(bench: Bench) -> Iterator[Row]:
@@ -99,7 +98,7 @@ def hmm(bench: Bench) -> Iterator[Row]:
     theirs = timed(lambda: model.fit(sample.reshape(-1, 1), [10] * len(sample)))[1] * len(walks) / len(sample)
     ours = bench.stage("topics", "citeseer", "topics=hmm", "batch_size=100", f"batches={len(walks) // 100}")[1]
     bench.citeseer["hmm"] = theirs
-    yield Row("HMM pass, citeseer (ours also decodes)", "hmmlearn, scaled from 20,000 walks", theirs, ours, 25)
+    yield Row("HMM pass, citeseer (ours also decodes)", "hmmlearn, scaled from 20,000 walks", theirs, ours)
 
 
 def walks(bench: Bench) -> Iterator[Row]:
@@ -111,7 +110,7 @@ def walks(bench: Bench) -> Iterator[Row]:
         method = ["method=deepwalk"] if uniform else ["method=node2vec", f"p={p}", f"q={q}"]
         ours = bench.stage("walks", "ppi", *method, f"length={length}", f"walks={count}")[1]
         kind = "uniform walks" if uniform else f"node2vec, p = {p}, q = {q}"
-        yield Row(f"{kind}, length {length}, ppi", "GRAPE", theirs, ours, 2 if uniform else 4, "both exact")
+        yield Row(f"{kind}, length {length}, ppi", "GRAPE", theirs, ours, "both exact")
 
 
 def classifier(bench: Bench) -> Iterator[Row]:
@@ -120,7 +119,7 @@ def classifier(bench: Bench) -> Iterator[Row]:
     with threadpool_limits(1):
         theirs = timed(lambda: OneVsRestClassifier(LogisticRegression(solver="liblinear")).fit(x, y))[1]
     ours = bench.stage("classifier", "ppi", threads=1)[1]
-    yield Row("one-vs-rest, 1,945 x 256, 50 labels, one thread", "liblinear", theirs, ours, 10)
+    yield Row("one-vs-rest, 1,945 x 256, 50 labels, one thread", "liblinear", theirs, ours)
 
 
 def louvain(bench: Bench) -> Iterator[Row]:
@@ -128,23 +127,23 @@ def louvain(bench: Bench) -> Iterator[Row]:
     found, theirs = timed(lambda: nk.community.PLM(graph).run().getPartition())
     modularity, ours = bench.stage("topics", "blogcatalog", "topics=louvain")
     quality = f"modularity {nk.community.Modularity().getQuality(found, graph):.3f}, {modularity:.3f}"
-    yield Row("Louvain, blogcatalog", "NetworKit PLM", theirs, ours, 1, quality)
+    yield Row("Louvain, blogcatalog", "NetworKit PLM", theirs, ours, quality)
 
 
 def rolx(bench: Bench) -> Iterator[Row]:
     name = "usa-airports"
-    theirs, their_f1 = bench.in_numpy1("rolx", name), bench.f1(name, metric="micro_f1")
+    theirs, their_f1 = bench.in_numpy1("rolx", bench.edges(name)), bench.f1(name, metric="micro_f1")
     ours = bench.embed(name, "--method", "rolx", "--set", "reduction=nmf")
     quality = f"micro-F1 {their_f1:.3f}, {bench.f1(name, metric='micro_f1'):.3f}"
-    yield Row(f"RolX with NMF, {name}", "GraphRole", theirs, ours, 100, quality)
+    yield Row(f"RolX with NMF, {name}", "GraphRole", theirs, ours, quality)
 
 
 def bigclam(bench: Bench) -> Iterator[Row]:
-    theirs, their_f1 = bench.in_numpy1("bigclam", "citeseer"), bench.f1("citeseer")
+    theirs, their_f1 = bench.in_numpy1("bigclam", bench.edges("citeseer")), bench.f1("citeseer")
     ours = bench.stage("topics", "citeseer", "topics=bigclam")[1]
     bench.citeseer["bigclam"] = theirs
     quality = f"macro-F1 of memberships {their_f1:.3f}, {bench.f1('citeseer'):.3f}"
-    yield Row("BigClam, citeseer", "cdlib", theirs, ours, 2, quality)
+    yield Row("BigClam, citeseer", "cdlib", theirs, ours, quality)
 
 
 def spectral(bench: Bench) -> Iterator[Row]:
@@ -159,46 +158,43 @@ def spectral(bench: Bench) -> Iterator[Row]:
         values, ours = bench.stage("eigenvalues", "cora", "method=spectral", f"dim={dim}")
         error = np.abs(np.sort(eigsh(laplacian.tocsc(), dim + 1, sigma=-0.01)[0])[1:] - values).max()
         quality = f"eigenvalues differ by {error:.0e}"
-        yield Row(f"{dim} eigenvectors, cora", "SciPy eigsh, its faster mode", theirs, ours, 2, quality)
+        yield Row(f"{dim} eigenvectors, cora", "SciPy eigsh, its faster mode", theirs, ours, quality)
 
 
 def loading(bench: Bench) -> Iterator[Row]:
-    edges, _ = bench.million()
+    edges, _ = bench.planted(10**6)
     theirs = {
         "NetworKit": timed(lambda: nk.readGraph(str(edges), nk.Format.EdgeListSpaceZero))[1],
         "GRAPE": timed(lambda: grape(edges, edge_list_numeric_node_ids=True, number_of_nodes=10**6))[1],
     }
     peer = min(theirs, key=lambda name: theirs[name])
-    yield Row("loading 10 million edges", f"{peer}, the faster of two", theirs[peer], bench.stage("load", edges)[1], 2)
+    yield Row("loading 10 million edges", f"{peer}, the faster of two", theirs[peer], bench.stage("load", edges)[1])
 
 
 def million(bench: Bench) -> Iterator[Row]:
-    edges, labels = bench.million()
-    score = partial(bench.f1, labels, "--repeats", 1, "--train-ratio", 0.02)
-    theirs, their_f1 = gensim(bench, bench.walks(edges, "--walks", 10), 1), score()
+    edges, labels = bench.planted(10**6)
+    # One walk a node has the same vocabulary, and a tenth of the work.
+    theirs = 10 * gensim(bench, bench.walks(edges, "--walks", 1), 1)
     ours = bench.embed(edges, "--method", "deepwalk", "--walks", 10, "--epochs", 1)
-    yield Row(
-        "a million nodes, 10 walks, 1 epoch", "gensim", theirs, ours, 6, f"macro-F1 {their_f1:.3f}, {score():.3f}"
-    )
+    quality = f"our macro-F1 {bench.f1(labels, '--repeats', 1, '--train-ratio', 0.02):.3f}"
+    yield Row("a million nodes, 10 walks, 1 epoch", "gensim, scaled from 1 walk", theirs, ours, quality)
 
 
 def table2(bench: Bench) -> Iterator[Row]:
     """The peers' time is a sum of the rows above, without their walks and classifier: a lower bound."""
-    for name in {"skip-gram", "lda", "hmm", "bigclam"} - set(bench.citeseer):
-        next(ROWS[name](bench))
+    for name, comparison in {"skip-gram": skip_gram, "lda": lda, "hmm": hmm, "bigclam": bigclam}.items():
+        if name not in bench.citeseer:
+            next(comparison(bench))
     counts = {"skip-gram": 10, "lda": 2 * 60, "hmm": 2 * 200_000 / 264_960, "bigclam": 1}
     theirs = sum(count * bench.citeseer[name] for name, count in counts.items())
     with tempfile.TemporaryDirectory() as empty:
         run = [TARGET / "release/tne", "run", TARGET.parent / "experiments/table2.toml", "--out", f"{empty}/out"]
         data, start = str(Path(bench.path("citeseer")).parent), time.perf_counter()
         output(*run, "--quiet", "--seed", 0, "--set", "datasets=citeseer", TNE_CACHE_DIR=empty, TNE_DATA_DIR=data)
-        yield Row("Table 2's CiteSeer column", "the sum of the peers' stages", theirs, time.perf_counter() - start, 10)
+        yield Row("Table 2's CiteSeer column", "the sum of the peers' stages", theirs, time.perf_counter() - start)
 
 
-ROWS: dict[str, Callable[[Bench], Iterator[Row]]] = {
-    row.__name__.replace("_", "-"): row
-    for row in [
-        skip_gram, grape_skip_gram, lda, hmm, walks, classifier, louvain, rolx, bigclam, spectral,
-        table2, loading, million,
-    ]
-}  # fmt: skip
+COMPARISONS = [
+    skip_gram, other_skip_grams, grape_skip_gram, lda, hmm, walks, classifier, louvain, rolx, bigclam, spectral,
+    table2, loading, million,
+]  # fmt: skip
