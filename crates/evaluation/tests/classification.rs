@@ -74,6 +74,11 @@ fn each_class_gives_the_same_number_of_training_nodes() {
     };
     let Parts { train, scored } = split(7).unwrap();
     assert_eq!((train.iter().filter(|&&node| node < 10).count(), train.len(), scored.len()), (7, 14, 86));
+    let validating = Classify { train_per_class: 2.into(), validation: true, ..Classify::default() };
+    for repeat in 0..20 {
+        let Parts { train, scored } = validating.split(&two_classes(), Seed::new(0), repeat).unwrap();
+        assert!([train, scored].iter().all(|part| part.len() == 2 && (part[0] < 10) != (part[1] < 10)));
+    }
     assert!(split(10).unwrap_err().to_string().contains("\"rare\" has 10 nodes"));
 }
 

@@ -1,6 +1,7 @@
 //! The nearest vectors by cosine: exact while that is affordable, and else within the nearest k-means cells.
 
 use std::cmp::Ordering;
+use std::collections::HashMap;
 
 use itertools::Itertools;
 use ndarray::ArrayView2;
@@ -16,7 +17,7 @@ const MIN_PROBES: usize = 4;
 const PROBES: usize = 12;
 /// The cells are learnt from this many vectors each.
 const SAMPLE_PER_CELL: usize = 16;
-/// A cell this many times the mean size holds equal vectors, of which any will do.
+/// A cell this many times the mean size holds vectors so alike that some of them will do.
 const MAX_CROWDING: usize = 12;
 const QUERIES_PER_TASK: usize = 32;
 const TARGETS_PER_TILE: usize = 256;
@@ -152,6 +153,7 @@ impl<A: Fn(u32, u32) -> bool + Sync> Search<'_, A> {
         let members =
             Ragged::grouped(cells, homes.iter().map(|own| own[0].node).zip(targets.iter().copied()));
 
+        let members = Ragged::from_parallel(cells, |cell| self.thinned(&members[cell], MAX_CROWDING * cell_size));
         let progress = Progress::start("nearest vectors", probes);
         let mut lists = queries.iter().map(|&query| Shortlist::new(query)).collect_vec();
         for probe in 0..probes {
@@ -159,9 +161,8 @@ impl<A: Fn(u32, u32) -> bool + Sync> Search<'_, A> {
             let mut take = |&visitor: &usize| std::mem::take(&mut lists[visitor]);
             let mut groups = visitors.iter().map(|own| own.iter().map(&mut take).collect_vec()).collect_vec();
             groups.par_iter_mut().enumerate().try_for_each(|(cell, group)| {
-                let stride = members[cell].len() / (MAX_CROWDING * cell_size) + 1;
-                let targets = members[cell].iter().copied().step_by(stride).collect_vec();
-                let meet = |lists: &mut [Shortlist]| checkpoint().map(|()| self.meet(lists, &targets));
+                let targets = &members[cell];
+                let meet = |lists: &mut [Shortlist]| checkpoint().map(|()| self.meet(lists, targets));
                 group.par_chunks_mut(QUERIES_PER_TASK).with_min_len(8).try_for_each(meet)
             })?;
             visitors
@@ -173,6 +174,19 @@ impl<A: Fn(u32, u32) -> bool + Sync> Search<'_, A> {
         }
         let sorted: Vec<_> = lists.into_par_iter().map(|list| list.into_sorted(self.count)).collect();
         Ok(sorted.into_iter().collect())
+    }
+
+    /// At most `limit` of `members`. Spare copies of one vector go first.
+    fn thinned(&self, members: &[u32], limit: usize) -> Vec<u32> {
+        let mut members = members.to_vec();
+        if members.len() > limit {
+            let mut copies = HashMap::new();
+            members.retain(|&node| {
+                let bits = self.targets.values(node as usize).iter().map(|x| x.to_bits()).collect_vec();
+                *copies.entry(bits).and_modify(|earlier| *earlier += 1).or_insert(0) <= self.count
+            });
+        }
+        members.iter().copied().step_by(members.len().div_ceil(limit).max(1)).collect()
     }
 
     /// Shows `targets` to each of `lists`.

@@ -5,6 +5,7 @@ mod split;
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use linfa::traits::Predict;
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use rayon::prelude::*;
@@ -132,8 +133,8 @@ impl Classify {
 
     /// A note on the nodes or labels that the splits can't use, if there are any.
     pub fn caveat(&self, labels: &JoinedLabels) -> Option<String> {
-        if let Some(split) = self.splits.first() {
-            let listed = split.train.iter().chain(&split.test);
+        if !self.splits.is_empty() {
+            let listed = self.splits.iter().flat_map(|own| own.train.iter().chain(&own.validation).chain(&own.test)).unique();
             let unlabelled = listed.filter(|node| labels.nodes.binary_search(node).is_err()).count();
             return (unlabelled > 0).then(|| format!("{unlabelled} nodes of the split have no label"));
         }

@@ -102,10 +102,10 @@ impl Classify {
             parts.scored = given.map(|given| labelled(&given.validation)).unwrap_or_default();
         }
         if self.validation && parts.scored.is_empty() {
-            if given.is_some() {
-                parts.train.shuffle(&mut stream);
-            }
-            parts.scored = parts.train.split_off(parts.train.len() * 2 / 3);
+            parts = match (given, self.train_per_class) {
+                (None, Auto::Automatic) => Parts { scored: parts.train.split_off(parts.train.len() * 2 / 3), ..parts },
+                _ => third_of_each_class(parts.train, labels, &mut stream)?,
+            };
         }
         if parts.train.is_empty() || parts.scored.is_empty() {
             return Err(Error::unsuitable(match given {
@@ -135,13 +135,26 @@ impl Classify {
             ));
         }
         let mut taken = vec![0; labels.classes.len()];
-        let (mut train, scored): (Vec<usize>, _) = order.into_iter().partition(|&node| {
+        let (train, scored) = order.into_iter().partition(|&node| {
             let is_needed = labels.sets[node].iter().any(|&label| taken[label as usize] < wanted);
             labels.sets[node].iter().for_each(|&label| taken[label as usize] += usize::from(is_needed));
             is_needed
         });
-        // Rare classes fill last, and validation takes from the end.
-        train.shuffle(stream);
         Ok(Parts { train, scored })
     }
+}
+
+/// Holds back a third of `train`. Those nodes can be so few that a random third would take a whole class.
+fn third_of_each_class(mut train: Vec<usize>, labels: &JoinedLabels, stream: &mut Stream) -> Result<Parts> {
+    train.shuffle(stream);
+    let mut seen = vec![0; labels.classes.len()];
+    let (scored, train): (Vec<usize>, _) = train.into_iter().partition(|&node| {
+        let seen = &mut seen[labels.sets[node][0] as usize];
+        *seen += 1;
+        *seen % 3 == 2
+    });
+    if scored.is_empty() {
+        return Err(Error::unsuitable("validation needs a class with two or more training nodes"));
+    }
+    Ok(Parts { train, scored })
 }

@@ -70,8 +70,8 @@ pub(super) fn from_expected(summary: &Summary) -> Vec<Move> {
     summary.expected().iter().flat_map(of_row).collect()
 }
 
-/// Every cell of an `earlier` run. Seeds that both runs have are compared with themselves. Without any,
-/// a change must pass a test, corrected for the number of cells.
+/// Every cell of an `earlier` run. If one run has all the other's seeds, those are compared with themselves.
+/// Otherwise a change must pass a test, corrected for the number of cells.
 pub(super) fn from_earlier(summary: &Summary, earlier: &Summary) -> Vec<Move> {
     let by_cell: HashMap<String, &Group> =
         summary.groups.iter().map(|group| (group.cell.identity(), group)).collect();
@@ -94,7 +94,8 @@ pub(super) fn from_earlier(summary: &Summary, earlier: &Summary) -> Vec<Move> {
 /// The old mean, and the change from it. What is called noise has yet to be tested.
 fn change(old: &Group, new: &Group) -> (f64, Estimate, Evidence) {
     let shared = old.by_seed.iter().filter(|(seed, _)| new.by_seed.contains_key(seed));
-    if let Some((before, change)) = Estimate::of(shared.map(|(_, &value)| value)).zip(new.minus(old)) {
+    let is_paired = shared.clone().count() == old.by_seed.len().min(new.by_seed.len());
+    if is_paired && let Some((before, change)) = Estimate::of(shared.map(|(_, &value)| value)).zip(new.minus(old)) {
         return (before.mean, change, Evidence::Real);
     }
     let values = |group: &Group| group.by_seed.values().copied().collect_vec();

@@ -45,8 +45,11 @@ pub fn map(embedding: &Embedding, projection: Projection, context: &Context) -> 
 }
 
 fn principal_plane(vectors: ArrayView2<f32>) -> Result<Vec<[f32; 2]>> {
-    let sample = Rows::from_array(vectors.slice(s![..;vectors.nrows().div_ceil(MAX_SAMPLE), ..]));
-    let plane =
-        svd::Axes::of(&sample, 2, 1.0, POWER_ITERATIONS, Seed::new(0))?.project(&Rows::from_array(vectors));
-    Ok(plane.view().rows().into_iter().map(|row| [row[0], row[1]]).collect())
+    // The iteration takes fourth powers, which single precision holds only for numbers near 1.
+    let largest = vectors.fold(f32::MIN_POSITIVE, |largest, x| largest.max(x.abs()));
+    let mut all = Rows::from_array(vectors);
+    all.view_mut().par_mapv_inplace(|x| x / largest);
+    let sample = Rows::from_array(all.view().slice(s![..;all.count().div_ceil(MAX_SAMPLE), ..]));
+    let plane = svd::Axes::of(&sample, 2, 1.0, POWER_ITERATIONS, Seed::new(0))?.project(&all);
+    Ok(plane.view().rows().into_iter().map(|row| [row[0] * largest, row[1] * largest]).collect())
 }
