@@ -144,3 +144,20 @@ def test_a_caveat_is_a_warning_at_the_callers_line_and_news_is_logged(caplog):
     with caplog.at_level(logging.INFO, "tne"), pytest.warns(tne.Note, match="ignores the edges' weights") as caught:
         tne.embed(nx.karate_club_graph(), method="rolx")
     assert [note.filename for note in caught] == [__file__] and "34 nodes" in caplog.text
+
+
+def test_what_could_be_read_in_two_ways_is_not_guessed(graph):
+    embedding, groups = tne.embed(graph, dim=8), graph.nodes(data="group")
+    assert np.array_equal(embedding[np.arange(90) < 3], embedding.vectors[:3])
+    assert tne.evaluate_labels(embedding, groups, repeats=2)["accuracy"].min() > 0.9
+    with pytest.warns(tne.Note, match="joined by their index"):
+        tne.evaluate_labels(embedding, pd.Series([group for _, group in groups]), repeats=1)
+    with pytest.raises(ValueError, match="one type"):
+        tne.embed(nx.to_pandas_edgelist(graph).astype({"source": str}))
+
+    datasets = [{"graph": own, "labels": "group"} for own in [graph, graph.subgraph(range(60))]]
+    spec = {"datasets": datasets, "classify": {"repeats": 1}}
+    scores = tne.run(spec | {"methods": [lambda own, seed: embedding, lambda own, seed: embedding[own.nodes]]})
+    assert scores["method"].nunique() == 2 and scores["value"].min() > 0.9
+    with pytest.raises(ValueError, match="default index"):
+        tne.run(spec | {"methods": [lambda own, seed: pd.DataFrame(embedding[own.nodes])]})

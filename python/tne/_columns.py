@@ -10,6 +10,7 @@ import pandas as pd
 
 from tne._listing import is_a, is_sparse, is_table, to_pandas
 from tne._nodes import Nodes, as_index, names_of
+from tne._session import warn
 
 
 def is_path(thing: object) -> bool:
@@ -27,7 +28,18 @@ def node_attribute(graph: Any, name: Any) -> dict[Any, Any] | None:
 
 
 def _is_missing(value: Any) -> bool:
-    return bool(pd.api.types.is_scalar(value) and pd.isna(value))
+    return value == "" if isinstance(value, str) else bool(pd.api.types.is_scalar(value) and pd.isna(value))
+
+
+def may_count_rows(index: pd.Index, nodes: Nodes) -> bool:
+    """Whether `index` is pandas' default, and would mean something else if it counted the nodes' rows."""
+    is_default = isinstance(index, pd.RangeIndex) and index.name is None and index.equals(pd.RangeIndex(len(nodes)))
+    return is_default and nodes.names != [str(row) for row in index]
+
+
+def _warn_of_default(what: str, index: pd.Index, nodes: Nodes) -> None:
+    if may_count_rows(index, nodes):
+        warn(f"the {what} are joined by their index, which counts from 0; if they go by position, pass an array")
 
 
 def _node_frame(what: str, table: Any) -> pd.DataFrame:
@@ -49,6 +61,10 @@ def by_node(what: str, given: Any, nodes: Nodes) -> list[tuple[Any, Any]]:
         if frame.shape[1] != 1:
             raise ValueError(f"a table of {what} needs one column besides its nodes; pass that column as a Series")
         given = frame.iloc[:, 0]
+    if isinstance(given, pd.Series):
+        _warn_of_default(what, given.index, nodes)
+    if is_a(given, "networkx.classes.reportviews", "NodeDataView", "DiDegreeView"):
+        given = dict(given)
     if isinstance(given, Mapping | pd.Series):
         pairs = list(given.items())
     elif is_path(given) or not hasattr(given, "__len__"):
@@ -71,6 +87,8 @@ def label_pairs(labels: Any, nodes: Nodes) -> tuple[list[tuple[str, str]], dict[
     ]
     classes = list(dict.fromkeys(label for _, label in pairs))
     name_of = dict(zip(classes, names_of(classes), strict=True))
+    if pairs and all(nodes.get(node) is None for node, _ in pairs):
+        raise ValueError(f"the labels are for nodes like {pairs[0][0]!r}, and the nodes are like {nodes.items[0]!r}")
     names = nodes.name_all(node for node, _ in pairs)
     named = [(name, name_of[label]) for name, (_, label) in zip(names, pairs, strict=True)]
     return named, {name: label for label, name in name_of.items()}
@@ -95,6 +113,8 @@ def split_table(split: Any, nodes: Nodes) -> str:
     """CSV from `{"train": nodes, "test": nodes}`, from each node's part, or from a list of either."""
     if is_table(split):
         return _csv(_node_frame("split", split), nodes)
+    if isinstance(split, tuple):
+        raise TypeError('name the parts of a split, as in {"train": nodes, "test": nodes}')
     is_several = isinstance(split, list) and all(isinstance(one, Mapping | pd.Series) for one in split)
     rows = [
         (node, part, repeat)
@@ -128,7 +148,9 @@ def feature_argument(features: Any, graph: Any, nodes: Nodes) -> Any:
     if isinstance(features, pd.Series):
         features = features.to_frame("feature" if features.name is None else features.name)
     if is_table(features):
-        return _csv(_with_plain_lists(_node_frame("features", features)), nodes)
+        frame = _node_frame("features", features)
+        _warn_of_default("features", frame.index, nodes)
+        return _csv(_with_plain_lists(frame), nodes)
     matrix = features.tocsr() if is_sparse(features) else np.asarray(features, np.float32)
     if matrix.ndim not in (1, 2) or matrix.shape[0] != len(nodes):
         raise ValueError(f"features of shape {matrix.shape} don't have a row for each of {len(nodes)} nodes")

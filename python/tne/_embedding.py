@@ -72,7 +72,9 @@ class Embedding:
         return self._nodes.get(node) is not None
 
     def __getitem__(self, nodes: Any) -> NDArray[np.float32]:
-        """The vector of a node, or the vectors of a list or an array of nodes."""
+        """The vector of a node, or the vectors of a list or an array of nodes, or of those that a mask marks."""
+        if isinstance(nodes, list | np.ndarray | pd.Series) and pd.api.types.infer_dtype(nodes) == "boolean":
+            return np.asarray(self.vectors[np.asarray(nodes, bool)])
         try:
             if isinstance(nodes, list | np.ndarray | pd.Series | pd.Index):
                 return self.vectors[[self._nodes.find(node) for node in nodes]]

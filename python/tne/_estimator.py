@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
@@ -47,7 +46,7 @@ class NodeEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> NDArray[np.float32]:
         """The vector of each node in `X`, which is a sequence of nodes or a table with one column of them."""
         check_is_fitted(self)
-        if isinstance(X, pd.DataFrame) or (isinstance(X, np.ndarray) and X.ndim == 2):
+        if len(getattr(X, "shape", ())) == 2:
             if X.shape[1] != 1:
                 raise ValueError(f"expected one column of nodes, not {X.shape[1]}")
             X = np.asarray(X)[:, 0]

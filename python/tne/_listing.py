@@ -201,6 +201,8 @@ def _is_square(array: NDArray[Any]) -> bool:
 
 def _of_matrix(matrix: Any, reading: dict[str, Any]) -> Listing:
     _chosen_attributes([], reading)
+    if matrix.ndim != 2:
+        raise ValueError(f"a matrix has two dimensions, not {matrix.ndim}")
     if is_sparse(matrix):
         # Repeated entries add up, as they do for SciPy, in a copy.
         entries = matrix.tocsr(copy=matrix.format == "csr" and not matrix.has_canonical_format)
@@ -300,6 +302,10 @@ def _numbered(sources: pd.Series, targets: pd.Series) -> tuple[list[Any], Any, A
         row = np.flatnonzero((source_codes < 0) | (target_codes < 0))[0]
         raise ValueError(f"an edge needs two nodes, but the one at position {row} lacks one")
     if firsts.dtype != seconds.dtype:
+        # A list can mix its nodes' types as it likes. Whole columns of two types are a slip.
+        are_numbers = [pd.api.types.is_numeric_dtype(distinct) for distinct in [firsts, seconds]]
+        if sum(are_numbers) == 1 and firsts.astype(str).isin(seconds.astype(str)).any():
+            raise ValueError("the edges' ends are numbers in one column and texts in the other; give both one type")
         firsts, seconds = firsts.astype(object), seconds.astype(object)
     merged, nodes = pd.factorize(pd.concat([firsts, seconds]))
     merged = merged.astype(np.uint32)

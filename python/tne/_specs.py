@@ -12,10 +12,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tne import _native
-from tne._columns import is_path
+from tne._columns import is_path, may_count_rows
 from tne._data import Data, load_data
 from tne._embedding import Embedding, as_embedding
 from tne._graph import Graph
+from tne._listing import is_sparse
 from tne._nodes import Nodes
 from tne._session import only_session, take_session, to_json
 
@@ -67,14 +68,16 @@ class _Objects:
         if not callable(function):
             return block
         self.functions.append(function)
-        name = block.get("name", getattr(function, "__name__", "function"))
+        own = getattr(function, "__name__", "function")
+        namesakes = sum(getattr(other, "__name__", "function") == own for other in self.functions)
+        name = block.get("name", own if namesakes == 1 else f"{own} {namesakes}")
         return block | {"name": name, "method": "function", "function": len(self.functions) - 1}
 
     def dispatch(self, number: int, edges: _native.Edges, seed: int) -> NDArray[np.float32]:
         """Runs a function on a data set's graph, or on what a split leaves of one."""
         canonical = edges.names()
         holders = [data.nodes for data in self.datasets if (data.nodes.canonical.rows(canonical.texts()) >= 0).all()]
-        nodes = holders[0].among(canonical) if len(holders) == 1 else Nodes.of_file(canonical)
+        nodes = min(holders, key=len).among(canonical) if holders else Nodes.of_file(canonical)
         vectors = _rows_for(nodes, self.functions[number](Graph._of(edges, nodes), seed))
         return vectors[nodes.positions].ravel()
 
@@ -83,7 +86,14 @@ def _rows_for(nodes: Nodes, returned: Any) -> NDArray[np.float32]:
     """A row for each of `nodes`, from such rows or from vectors by node."""
     if isinstance(returned, Mapping):
         returned = Embedding(list(returned), list(returned.values()))
+    if is_sparse(returned):
+        returned = returned.toarray()
+    if isinstance(returned, pd.DataFrame) and may_count_rows(returned.index, nodes):
+        raise ValueError("the function's data frame has the default index; give it `graph.nodes`, or return an array")
     if not isinstance(returned, Embedding | pd.DataFrame):
+        if not isinstance(returned, list) and not hasattr(returned, "__array__"):
+            kind = type(returned).__name__
+            raise TypeError(f"the function must return an array, a dict, a data frame or an Embedding, not a {kind}")
         return Embedding(nodes.items, returned).vectors
     try:
         return as_embedding(returned)[nodes.items]
