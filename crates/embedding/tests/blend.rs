@@ -1,7 +1,8 @@
 //! The default recipe's promises, and placing vectors in earlier coordinates.
 
 use itertools::Itertools;
-use ndarray::{Array2, s};
+use ndarray::{Array2, ArrayView2, Axis, s};
+use rand::Rng;
 use tne_embedding::{Anchor, Blend, Embedding, NetMf};
 use tne_graph::Graph;
 use tne_numeric::{Rows, Seed};
@@ -15,6 +16,18 @@ fn separate_components_get_vectors_of_their_own() {
         let embedding = Embedding::new(graph.names().clone(), vectors.unwrap()).unwrap();
         assert!((0..2000).step_by(7).all(|node| embedding.nearest(node, 1).unwrap()[0].node / 4 == node / 4));
     }
+}
+
+#[test]
+fn roles_do_not_drown_the_communities_of_a_small_graph() {
+    let mut random = Seed::new(0).stream(0);
+    let pairs = (0..100_u32).flat_map(|u| (0..u).map(move |v| (u, v)));
+    let edges = pairs.filter(|(u, v)| random.random_bool(if u / 50 == v / 50 { 0.15 } else { 0.02 }));
+    let vectors = Blend::default().embed(&Graph::numbered(100, edges.collect_vec()), Seed::new(0)).unwrap();
+    let mean = |rows: ArrayView2<f32>| rows.mean_axis(Axis(0)).unwrap();
+    let between = (mean(vectors.slice(s![..50, ..])) - mean(vectors.slice(s![50.., ..]))) / 2.0;
+    let share = between.pow2().sum() / vectors.var_axis(Axis(0), 0.0).sum();
+    assert!(share > 0.3, "the two halves explain {share} of the variance");
 }
 
 #[test]

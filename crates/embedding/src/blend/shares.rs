@@ -9,6 +9,8 @@ const STRONG: f64 = 0.25;
 const COARSE_GROUP: usize = 5;
 /// Where an edge leads to a node that touches this share of the graph, walks forget their start at once.
 const HUB_REACH: f64 = 0.12;
+/// Up to a modularity of 0.3, communities may be chance. Above it, roles must not drown them.
+const CHANCE: f64 = 0.09;
 /// With fewer nodes than this, a classifier has labels for only a few strong measures.
 const FEW_NODES: f64 = 1000.0;
 
@@ -43,7 +45,8 @@ impl Shares {
         };
         let neighbours =
             share(part, blend.neighbour_weight * (reach / HUB_REACH).powi(2).clamp(least_length, 1.0));
-        let role_length = (1.0 - graph.community_strength) * (FEW_NODES / nodes).sqrt().clamp(0.3, 2.0);
+        let longest = if graph.community_strength < CHANCE { 2.0 } else { 0.5 };
+        let role_length = (1.0 - graph.community_strength) * (FEW_NODES / nodes).sqrt().clamp(0.3, longest);
         let role =
             share(if is_weak || directed { 0.125 } else { 1.0 / 64.0 }, blend.role_weight * role_length);
         Self { neighbours, role: Share { dim: role.dim.min(roles::MEASURES), ..role } }
