@@ -153,7 +153,8 @@ impl<A: Fn(u32, u32) -> bool + Sync> Search<'_, A> {
         let members =
             Ragged::grouped(cells, homes.iter().map(|own| own[0].node).zip(targets.iter().copied()));
 
-        let members = Ragged::from_parallel(cells, |cell| self.thinned(&members[cell], MAX_CROWDING * cell_size));
+        let members =
+            Ragged::from_parallel(cells, |cell| self.thinned(&members[cell], MAX_CROWDING * cell_size));
         let progress = Progress::start("nearest vectors", probes);
         let mut lists = queries.iter().map(|&query| Shortlist::new(query)).collect_vec();
         for probe in 0..probes {

@@ -178,13 +178,14 @@ pub fn from_settings<T: Settable>(mut defaults: T, settings: &Settings) -> Resul
 
 /// Classification with every metric, as one call asks for it: by `given` settings, or on the user's `splits`.
 pub fn classify_from(given: &Settings, splits: Arc<[NodeSplit]>) -> Result<Classify> {
-    let sizes = ["train_ratio", "train_per_class"].into_iter().filter(|&name| given.contains_key(name));
-    let repeats = (given.contains_key("repeats") && !splits.is_empty()).then_some("repeats");
-    if let [first, second, ..] =
-        sizes.chain(repeats).chain((!splits.is_empty()).then_some("split")).collect::<Vec<_>>()[..]
-    {
+    let deciding = match splits.is_empty() {
+        true => &["train_ratio", "train_per_class"][..],
+        false => &["split", "train_ratio", "train_per_class", "repeats"],
+    };
+    let mut named = deciding.iter().filter(|&&name| name == "split" || given.contains_key(name));
+    if let (Some(&first), Some(second)) = (named.next(), named.next()) {
         return Err(Error::setting(
-            first,
+            *second,
             format!("`{first}` and `{second}` both decide the splits; give one"),
         ));
     }

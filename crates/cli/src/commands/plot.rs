@@ -48,7 +48,7 @@ pub struct Plot {
     /// The heading [default: the embedding's file name]
     #[arg(long)]
     title: Option<String>,
-    /// Replace files that are in the way
+    /// Without -o, replace a file that has the default name
     #[arg(long)]
     force: bool,
     #[command(flatten)]

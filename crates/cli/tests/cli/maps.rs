@@ -53,11 +53,20 @@ fn the_scale_of_the_vectors_does_not_change_the_map() {
     let place = Place::new();
     let maps = [1.0, 2f32.powi(26), 2f32.powi(-30)].map(|scale| {
         let row = |node: usize| (1..5).map(|axis| ((node * node * axis % 13) as f32 - 6.0) * scale).join(",");
-        place.write("e.csv", format!("node,d0,d1,d2,d3\n{}", (0..900).map(|node| format!("n{node},{}\n", row(node))).join("")));
+        place.write(
+            "e.csv",
+            format!("node,d0,d1,d2,d3\n{}", (0..900).map(|node| format!("n{node},{}\n", row(node))).join("")),
+        );
         place.ok("plot e.csv --method pca -o map.csv");
-        place.text("map.csv").lines().nth(2).unwrap().split(',').nth(1).unwrap().parse::<f32>().unwrap() / scale
+        place.text("map.csv").lines().nth(2).unwrap().split(',').nth(1).unwrap().parse::<f32>().unwrap()
+            / scale
     });
-    assert!(maps[0].abs() > 0.1 && (maps[1] / maps[0] - 1.0).abs() < 1e-3 && (maps[2] / maps[0] - 1.0).abs() < 1e-3, "{maps:?}");
+    assert!(
+        maps[0].abs() > 0.1
+            && (maps[1] / maps[0] - 1.0).abs() < 1e-3
+            && (maps[2] / maps[0] - 1.0).abs() < 1e-3,
+        "{maps:?}"
+    );
 }
 
 #[test]

@@ -134,7 +134,11 @@ impl Classify {
     /// A note on the nodes or labels that the splits can't use, if there are any.
     pub fn caveat(&self, labels: &JoinedLabels) -> Option<String> {
         if !self.splits.is_empty() {
-            let listed = self.splits.iter().flat_map(|own| own.train.iter().chain(&own.validation).chain(&own.test)).unique();
+            let listed = self
+                .splits
+                .iter()
+                .flat_map(|own| own.train.iter().chain(&own.validation).chain(&own.test))
+                .unique();
             let unlabelled = listed.filter(|node| labels.nodes.binary_search(node).is_err()).count();
             return (unlabelled > 0).then(|| format!("{unlabelled} nodes of the split have no label"));
         }

@@ -103,7 +103,9 @@ impl Classify {
         }
         if self.validation && parts.scored.is_empty() {
             parts = match (given, self.train_per_class) {
-                (None, Auto::Automatic) => Parts { scored: parts.train.split_off(parts.train.len() * 2 / 3), ..parts },
+                (None, Auto::Automatic) => {
+                    Parts { scored: parts.train.split_off(parts.train.len() * 2 / 3), ..parts }
+                }
                 _ => third_of_each_class(parts.train, labels, &mut stream)?,
             };
         }

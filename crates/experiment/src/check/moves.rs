@@ -95,7 +95,9 @@ pub(super) fn from_earlier(summary: &Summary, earlier: &Summary) -> Vec<Move> {
 fn change(old: &Group, new: &Group) -> (f64, Estimate, Evidence) {
     let shared = old.by_seed.iter().filter(|(seed, _)| new.by_seed.contains_key(seed));
     let is_paired = shared.clone().count() == old.by_seed.len().min(new.by_seed.len());
-    if is_paired && let Some((before, change)) = Estimate::of(shared.map(|(_, &value)| value)).zip(new.minus(old)) {
+    if is_paired
+        && let Some((before, change)) = Estimate::of(shared.map(|(_, &value)| value)).zip(new.minus(old))
+    {
         return (before.mean, change, Evidence::Real);
     }
     let values = |group: &Group| group.by_seed.values().copied().collect_vec();

@@ -48,7 +48,7 @@ pub fn node_splits(source: &Source, nodes: &Names) -> Result<Vec<NodeSplit>> {
             }
         }
         if splits.is_empty() {
-            return Err(Fault::whole("the file gives no node a part"));
+            return Err(Fault::whole("no node is given a part"));
         }
         Ok(splits.into_values().map(NodeSplit::from_iter).collect())
     })
