@@ -16,10 +16,10 @@ use super::{Model, Text};
 pub(super) const WALKS: usize = 16;
 /// The positions of each walk that predict in one batch.
 pub(super) const CENTRES: usize = 16;
-/// The draws that a negative tile shares.
-const DRAWS: usize = 8;
-/// The positions that a negative tile stands for, at most.
-const POSITIONS_PER_TILE: usize = 20;
+/// The draws that a negative tile shares. With 8, F1 falls by up to 0.01.
+const DRAWS: usize = 16;
+/// The positions that a negative tile stands for, at most. With 80, F1 falls by up to 0.005.
+const POSITIONS_PER_TILE: usize = 40;
 
 /// Gradients for some rows of a matrix. A row may occur more than once.
 #[derive(Default)]
@@ -183,12 +183,8 @@ impl Group {
             members.extend(inputs[tile..].iter().step_by(tiles));
             let width = draws[0].len();
             dots(simd, &members, draws, cast_slice_mut(&mut self.scores));
-            for score in &mut self.scores[..(members.len() * DRAWS).div_ceil(LANES)] {
-                *score = store(sigmoid(simd, load(simd, score)) * -weight);
-            }
-            let rows = cast_slice_mut::<_, f32>(&mut self.scores).as_chunks_mut::<DRAWS>().0;
-            for (row, mass) in rows.iter_mut().zip(self.masses[tile..].iter().step_by(tiles)) {
-                *row = row.map(|score| score * mass);
+            for (score, mass) in self.scores.iter_mut().zip(self.masses[tile..].iter().step_by(tiles)) {
+                *score = store(sigmoid(simd, load(simd, score)) * (-weight * mass));
             }
             let factors = cast_slice(&self.scores);
             let out = &mut self.inputs.lanes[tile * width..];
