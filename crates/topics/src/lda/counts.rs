@@ -1,9 +1,11 @@
 //! How often each node has each topic, and the sums that let a draw skip most topics.
 
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
 use itertools::izip;
 use rayon::prelude::*;
-use tne_numeric::kernel::{Simd, load, sum_lanes};
-use tne_numeric::{LANES, Lanes, Rows, prefetch, vectorised};
+use tne_numeric::kernel::{load, sum_lanes};
+use tne_numeric::{LANES, Lanes, Rows, Stream, prefetch, unit, vectorised};
 
 /// How many moves ahead their counts are requested from memory.
 const LOOKAHEAD: usize = 16;
@@ -134,20 +136,48 @@ impl Counts {
         self.running[node].0[LANES - 1]
     }
 
-    /// The topic at which the running sum of phi_vk passes `mark`, unless rounding leaves it short.
+    /// phi_vk as the sums have it, and without one of its positions.
     #[inline(always)]
-    pub fn topic_at(&self, node: usize, mark: f32) -> Option<usize> {
-        let running = &self.running[node].0;
-        let run = running.iter().filter(|&&sum| sum <= mark).count();
-        let (first, scales) = (run * self.run_width() * LANES, self.scales.values(0));
-        let mut sum = if run == 0 { 0.0 } else { running[run - 1] };
-        let topics = self.by_node.values(node).get(first..)?.iter().zip(&scales[first..]);
-        // Counting to the end of the run is faster than a branch that can't be predicted.
-        let passed = topics.take(self.run_width() * LANES).filter(|&(count, scale)| {
-            sum += (count + self.beta) * scale;
+    pub fn phi_with_and_without(&self, node: usize, topic: usize) -> (f32, f32) {
+        let count = self.by_node.values(node)[topic] + self.beta;
+        (count * self.scales.values(0)[topic], (count - 1.0) * self.own_scales.values(0)[topic])
+    }
+
+    /// The topic that `mark`, from 0 to the total, picks for a position with the topic `old`. The sums still
+    /// count that position, so its own topic is sometimes turned down.
+    #[inline(always)]
+    pub fn draw<S: Simd>(
+        &self,
+        simd: S,
+        node: usize,
+        old: usize,
+        mark: f32,
+        stream: &mut Stream,
+    ) -> Option<usize> {
+        let new = self.topic_at(simd, node, mark).unwrap_or(old);
+        if new != old {
+            return Some(new);
+        }
+        let (with, without) = self.phi_with_and_without(node, old);
+        (unit(stream) * with <= without).then_some(old)
+    }
+
+    /// Finds the run in which the sums pass `mark`, a lane of that run, and a topic in the lane.
+    #[inline(always)]
+    fn topic_at<S: Simd>(&self, simd: S, node: usize, mark: f32) -> Option<usize> {
+        let (run, mark) = passed(load(simd, &self.running[node]), mark);
+        let first = run * self.run_width();
+        let parts = first..(first + self.run_width()).min(self.by_node.width());
+        let (counts, scales) = (self.by_node.row(node).get(parts.clone())?, self.scales.lanes().get(parts)?);
+        let (lane, mark) = passed(running_sum(phi_sums(simd, counts, scales, self.beta)), mark);
+        let mut sum = 0.0;
+        let before = counts.iter().zip(scales).skip(1).rev().filter(|(counts, scales)| {
+            sum += (counts.0[lane % LANES] + self.beta) * scales.0[lane % LANES];
             sum <= mark
         });
-        Some(first + passed.count()).filter(|&topic| topic < scales.len())
+        let topic = (first + counts.len()).checked_sub(1 + before.count())? * LANES + lane;
+        // Rounding can leave the mark past the end.
+        (lane < LANES && topic < self.by_node.dim()).then_some(topic)
     }
 
     /// The mean over positions of ln P(v|k).
@@ -173,17 +203,38 @@ fn filtered(moves: impl Iterator<Item = Move>, room: &mut [Move], passes: impl F
     &room[..count]
 }
 
+/// How many of the running `sums` are at most `mark`, and what they leave of it.
+#[inline(always)]
+fn passed<S: Simd>(sums: f32x16<S>, mark: f32) -> (usize, f32) {
+    let count = sums.simd_le(mark).to_bitmask().trailing_ones() as usize;
+    (count, mark - sums.shift_elements_right::<1>(0.0)[count % LANES])
+}
+
+#[inline(always)]
+fn running_sum<S: Simd>(mut sums: f32x16<S>) -> f32x16<S> {
+    sums += sums.shift_elements_right::<1>(0.0);
+    sums += sums.shift_elements_right::<2>(0.0);
+    sums += sums.shift_elements_right::<4>(0.0);
+    sums + sums.shift_elements_right::<8>(0.0)
+}
+
+/// The sum of phi_vk in each lane of a run.
+#[inline(always)]
+fn phi_sums<S: Simd>(simd: S, counts: &[Lanes], scales: &[Lanes], beta: f32) -> f32x16<S> {
+    let mut sums = f32x16::splat(simd, 0.0);
+    for (counts, scales) in counts.iter().zip(scales) {
+        sums += (load(simd, counts) + beta) * load(simd, scales);
+    }
+    sums
+}
+
 #[inline(always)]
 fn running_sums<S: Simd>(simd: S, row: &[Lanes], scales: &[Lanes], beta: f32, run_width: usize) -> Lanes {
     let (mut running, mut sum) = (Lanes::default(), 0.0);
     let mut runs = row.chunks(run_width).zip(scales.chunks(run_width));
     for end in &mut running.0 {
         if let Some((counts, scales)) = runs.next() {
-            let mut terms = load(simd, &Lanes::default());
-            for (counts, scales) in counts.iter().zip(scales) {
-                terms += (load(simd, counts) + beta) * load(simd, scales);
-            }
-            sum += sum_lanes(terms);
+            sum += sum_lanes(phi_sums(simd, counts, scales, beta));
         }
         *end = sum;
     }

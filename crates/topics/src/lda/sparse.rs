@@ -3,6 +3,7 @@
 
 use std::hint::select_unpredictable;
 
+use tne_numeric::kernel::Simd;
 use tne_numeric::{Stream, prefetch, unit, vectorised};
 use tne_samplers::Walks;
 
@@ -47,9 +48,17 @@ impl WalkTopics {
 
     /// Gives a position of `node`, which has the topic `old`, a new one.
     #[inline(always)]
-    fn redraw(&mut self, node: usize, old: usize, alpha: f32, counts: &Counts, stream: &mut Stream) -> usize {
+    fn redraw<S: Simd>(
+        &mut self,
+        simd: S,
+        node: usize,
+        old: usize,
+        alpha: f32,
+        counts: &Counts,
+        stream: &mut Stream,
+    ) -> usize {
         let row = counts.by_node.values(node);
-        let own_phi = (row[old] - 1.0 + counts.beta) * counts.own_scales.values(0)[old];
+        let (listed_phi, own_phi) = counts.phi_with_and_without(node, old);
         self.held[usize::from(self.slots[old])].count -= 1.0;
         let mut of_walk = 0.0;
         for held in &mut self.held {
@@ -57,8 +66,6 @@ impl WalkTopics {
             of_walk += held.count * select_unpredictable(held.topic == old, own_phi, phi);
             held.running = of_walk;
         }
-        // The node's sums still count this position, so its own topic is sometimes turned down.
-        let listed_phi = (row[old] + counts.beta) * counts.scales.values(0)[old];
         let shortfall = (own_phi - listed_phi).max(0.0);
         loop {
             let mark = unit(stream) * (of_walk + alpha * (counts.total(node) + shortfall));
@@ -67,8 +74,7 @@ impl WalkTopics {
                 self.held[slot].count += 1.0;
                 return self.held[slot].topic;
             }
-            let new = counts.topic_at(node, (mark - of_walk) / alpha).unwrap_or(old);
-            if new != old || unit(stream) * listed_phi <= own_phi {
+            if let Some(new) = counts.draw(simd, node, old, (mark - of_walk) / alpha, stream) {
                 self.add(new, counts);
                 return new;
             }
@@ -80,14 +86,14 @@ impl WalkTopics {
 pub(super) fn resample(walks: &Walks, topics: &mut [u16], alpha: f32, counts: &Counts, stream: &mut Stream) {
     let (nodes, k) = (walks.items(), counts.by_node.dim());
     let mut own = WalkTopics { held: Vec::new(), slots: vec![ABSENT; k] };
-    vectorised!(_ => for span in (0..walks.len()).map(|walk| walks.span(walk)) {
+    vectorised!(simd => for span in (0..walks.len()).map(|walk| walks.span(walk)) {
         own.clear();
         topics[span.clone()].iter().for_each(|&topic| own.add(topic.into(), counts));
         for at in span {
             if let Some(&ahead) = nodes.get(at + LOOKAHEAD) {
                 prefetch(&counts.by_node.values(ahead as usize)[usize::from(topics[at + LOOKAHEAD])]);
             }
-            topics[at] = own.redraw(nodes[at] as usize, topics[at].into(), alpha, counts, stream) as u16;
+            topics[at] = own.redraw(simd, nodes[at] as usize, topics[at].into(), alpha, counts, stream) as u16;
         }
     });
 }
