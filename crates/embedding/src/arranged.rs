@@ -76,6 +76,13 @@ impl Arranged {
         self.step.0.items().len()
     }
 
+    /// A `matrix` between nodes as one between places.
+    pub fn renumbered(&self, matrix: &Sparse) -> Sparse {
+        Sparse(Ragged::from_parallel(self.len(), |place| {
+            matrix.0[self.nodes[place] as usize].iter().map(|&(node, x)| (self.places[node as usize], x))
+        }))
+    }
+
     /// About how many steps a walk takes to cross a community: 80 over the mean degree.
     pub fn mixing_time(&self) -> usize {
         80 * self.len() / self.arc_count().max(1)

@@ -13,6 +13,7 @@ use tne_numeric::{LANES, Rows, Seed, check, dense};
 
 use self::filter::Subspace;
 use self::inverse::Factor;
+use crate::arranged::Arranged;
 
 /// The largest |Sx - theta x| of a solution. An eigenvalue's error is about its square over the gap.
 const TOLERANCE: f64 = 1e-4;
@@ -20,6 +21,8 @@ const TOLERANCE: f64 = 1e-4;
 const RELATIVE_TOLERANCE: f64 = 0.1;
 /// Below this eigenvalue, single precision is slow or not enough.
 const TINY: f64 = 1e-4;
+/// With more nodes, it pays to put neighbours close in memory first.
+const CACHED_NODES: usize = 20_000;
 const MAX_ITERATIONS: usize = 200;
 
 /// Eigenvalues from the smallest up, and their eigenvectors as columns.
@@ -92,6 +95,16 @@ pub(crate) fn solve(graph: &Graph, count: usize, seed: Seed) -> Result<Result<Ei
         return Ok(Ok((values, vectors.slice(s![.., 1..=count]).mapv(|x| x as f32))));
     }
     let seed = seed.derive("spectral");
+    let arranged = (nodes > CACHED_NODES).then(|| Arranged::new(graph, seed)).transpose()?;
+    let matrix = match &arranged {
+        Some(arranged) => arranged.renumbered(&matrix),
+        None => matrix,
+    };
+    let pairs = |subspace: &Subspace| {
+        let (values, vectors) = subspace.pairs(count);
+        let Some(Arranged { places, .. }) = &arranged else { return (values, vectors) };
+        (values, dense::select_rows(vectors.view(), places.iter().copied()))
+    };
     let mut subspace = Subspace::new(&matrix, Rows::uniform(nodes, block, 1.0, seed));
     let mut may_factorise = true;
     for _ in 0..MAX_ITERATIONS {
@@ -99,7 +112,7 @@ pub(crate) fn solve(graph: &Graph, count: usize, seed: Seed) -> Result<Result<Ei
         let is_solved =
             |j: usize| subspace.residuals[j] < TOLERANCE.min(RELATIVE_TOLERANCE * (1.0 - subspace.values[j]));
         if (1..=count).all(is_solved) {
-            return Ok(Ok(subspace.pairs(count)));
+            return Ok(Ok(pairs(&subspace)));
         }
         if 1.0 - subspace.values[1] < TINY
             && std::mem::take(&mut may_factorise)
@@ -109,5 +122,5 @@ pub(crate) fn solve(graph: &Graph, count: usize, seed: Seed) -> Result<Result<Ei
             return Ok(Ok(pairs));
         }
     }
-    Ok(Err(subspace.pairs(count)))
+    Ok(Err(pairs(&subspace)))
 }
