@@ -76,7 +76,8 @@ fn main() -> Result<()> {
             let y = Array2::from_shape_fn((x.nrows(), labels.classes.len()), |(row, label)| {
                 labels.sets[2 * row].contains(&(label as u32))
             });
-            timed(|| Ok(json!(OneVsRest::default().train(x.view(), y.view())?.intercepts.len())))?
+            let classifier = OneVsRest { c: 1.0.into(), ..OneVsRest::default() };
+            timed(|| Ok(json!(classifier.train(x.view(), y.view())?.intercepts.len())))?
         }
         _ => bail!("the stages are load, walks, topics, communities, eigenvalues and classifier"),
     };
