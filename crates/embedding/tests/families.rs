@@ -32,6 +32,17 @@ fn eigenvalues_match_closed_forms_with_their_repeats() {
     }
 }
 
+/// A graph this large is reordered on the way.
+#[test]
+fn the_eigenvectors_of_a_large_graph_belong_to_its_nodes() {
+    let planted = Planted { nodes: 21_000, edges: 150_000, communities: 5, ..Planted::default() };
+    let graph = planted.generate(Seed::new(0)).unwrap().0.largest_component();
+    let (values, vectors) = laplacian_eigenpairs(&graph, 4, Seed::new(0)).unwrap();
+    let image = graph.normalised_adjacency(0.5, 0.5).times(&Rows::from_array(vectors.view())).into_array();
+    let factors = Array1::from_iter(values.iter().map(|value| 1.0 - *value as f32));
+    assert!((image - &vectors * &factors).pow2().sum() < 1e-6 && vectors.pow2().sum() > 3.9);
+}
+
 #[test]
 fn spectral_rows_have_unit_length_in_every_component() {
     let graph = Graph::numbered(9, [(0, 1), (1, 2), (2, 3), (3, 0), (4, 5), (6, 7)]);
