@@ -12,7 +12,7 @@ use tne_evaluation::logistic::OneVsRest;
 use tne_io::{read, write};
 use tne_numeric::Seed;
 use tne_pipeline::settings::assignment;
-use tne_pipeline::{DataSpec, Recipe, Settings};
+use tne_pipeline::{Context, DataSpec, Recipe, Settings};
 use tne_topics::modularity;
 
 const SEEDS: u64 = 10;
@@ -31,6 +31,11 @@ fn timed<T>(mut work: impl FnMut() -> Result<T>) -> Result<(T, f64)> {
 }
 
 fn main() -> Result<()> {
+    // The library's calls run on their own threads, between which work passes far faster.
+    Context::default().run(time_stage)
+}
+
+fn time_stage() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [stage, graph, file, settings @ ..] = &arguments[..] else {
         bail!("usage: time_stage STAGE GRAPH FILE [KEY=VALUE]...")
