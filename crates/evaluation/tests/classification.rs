@@ -111,6 +111,17 @@ fn k_means_separates_distant_groups() {
     assert_eq!(Agreement::of(&partition.into_iter().zip((0..3).cycle()).collect::<Vec<_>>()).ari, 1.0);
 }
 
+/// In so many dimensions, a start seldom gives each group a centre.
+#[test]
+fn k_means_mends_a_poor_start() {
+    let centres = Rows::uniform(40, 100, 1.0, Seed::new(0)).into_array();
+    let mut points = Rows::uniform(2000, 100, 1.0, Seed::new(1)).into_array();
+    points.indexed_iter_mut().for_each(|((row, column), x)| *x += centres[(row % 40, column)]);
+    let once = Cluster { restarts: 1, ..Cluster::default() };
+    let partition = once.partition(points.view(), 40, Seed::new(0)).unwrap();
+    assert_eq!(Agreement::of(&partition.into_iter().zip((0..40).cycle()).collect::<Vec<_>>()).ari, 1.0);
+}
+
 #[test]
 fn intervals_are_students() {
     let estimate = Estimate::of([1.0, 2.0, 3.0]).unwrap();

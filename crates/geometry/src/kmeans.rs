@@ -1,5 +1,8 @@
 //! k-means by Lloyd's algorithm, from greedy k-means++ starts (Arthur and Vassilvitskii 2007).
 //!
+//! Even the best start tends to leave one centre for two clusters, and two for another. So the least needed centre
+//! then moves to the loosest cluster, while that helps.
+//!
 //! Distances are |x|^2 - 2 x.c + |c|^2, so nearly all the work is one matrix product.
 
 use itertools::Itertools;
@@ -12,6 +15,8 @@ use tne_numeric::{Lanes, Rows, Seed, Stream, below, dense, unit, vectorised};
 const MAX_ITERATIONS: usize = 300;
 /// The centres have settled when their squared moves add up to this share of a coordinate's variance.
 const TOLERANCE: f32 = 1e-4;
+/// The search ends when this many moves of a centre have not helped.
+const MAX_FAILURES: usize = 3;
 const POINTS_PER_TASK: usize = 32;
 
 /// The cluster of each row, in the tightest of `restarts` results.
@@ -19,17 +24,25 @@ pub fn partition(vectors: ArrayView2<f32>, count: usize, restarts: usize, seed: 
     let points = Points::new(vectors);
     let progress = Progress::start("k-means", restarts);
     let attempt = |restart: usize| {
-        let nearest = points.settle(points.start(count, &mut seed.stream(restart))?, MAX_ITERATIONS)?;
-        progress.advance(1)?;
-        let spread: f64 = nearest.iter().map(|&(_, distance)| f64::from(distance)).sum();
-        Ok((spread, nearest.into_iter().map(|(cluster, _)| cluster).collect()))
+        let settled = points.settle(points.start(count, &mut seed.stream(restart))?, MAX_ITERATIONS)?;
+        progress.advance(1).map(|()| settled)
     };
-    let attempts: Vec<(f64, Vec<u32>)> = (0..restarts).into_par_iter().map(attempt).collect::<Result<_>>()?;
-    Ok(attempts
-        .into_iter()
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, clusters)| clusters)
-        .unwrap_or_default())
+    let attempts: Vec<Clusters> = (0..restarts).into_par_iter().map(attempt).collect::<Result<_>>()?;
+    let Some(mut best) = attempts.into_iter().min_by(|a, b| a.spread().total_cmp(&b.spread())) else {
+        return Ok(Vec::new());
+    };
+    let mut failures = 0;
+    for _ in 1..count {
+        let moved = points.settle(points.relocated(&best, failures), MAX_ITERATIONS)?;
+        if moved.spread() < best.spread() * (1.0 - f64::from(TOLERANCE)) {
+            best = moved;
+        } else if failures + 1 < MAX_FAILURES {
+            failures += 1;
+        } else {
+            break;
+        }
+    }
+    Ok(best.nearest.into_iter().map(|(cluster, _)| cluster).collect())
 }
 
 /// The centres of `count` rough clusters, from evenly spaced rows.
@@ -38,8 +51,20 @@ pub(crate) fn rough_centres(vectors: ArrayView2<f32>, count: usize) -> Result<Ro
     let points = Points::new(vectors);
     let spaced = (0..count).map(|centre| (centre * vectors.nrows() / count) as u32);
     let start = Rows::from_array(dense::select_rows(points.rows.view(), spaced).view());
-    let nearest = points.settle(start.clone(), ITERATIONS)?;
+    let nearest = points.settle(start.clone(), ITERATIONS)?.nearest;
     Ok(Points { rows: Rows::from_array(vectors), ..points }.means(&nearest, &start))
+}
+
+struct Clusters {
+    centres: Rows,
+    /// Each point's cluster and squared distance.
+    nearest: Vec<(u32, f32)>,
+}
+
+impl Clusters {
+    fn spread(&self) -> f64 {
+        self.nearest.iter().map(|&(_, distance)| f64::from(distance)).sum()
+    }
 }
 
 /// Centred rows, with their squared lengths.
@@ -116,8 +141,36 @@ impl Points {
         Ok(centres)
     }
 
-    /// Each point's cluster and squared distance, once the centres have stopped moving.
-    fn settle(&self, mut centres: Rows, iterations: usize) -> Result<Vec<(u32, f32)>> {
+    /// The centres, with the least needed one moved to split the loosest cluster after `skipped` others.
+    fn relocated(&self, Clusters { centres, nearest }: &Clusters, skipped: usize) -> Rows {
+        const NUDGE: f32 = 0.01;
+        let mut seconds = vec![0.0; nearest.len()];
+        self.measure(&centres.iter().collect_vec(), &mut seconds, 1, |second, distances| {
+            second[0] = distances.iter().copied().k_smallest_by(2, f32::total_cmp).last().unwrap_or(0.0);
+        });
+        let (mut needs, mut spreads) = (vec![0.0; centres.count()], vec![0.0; centres.count()]);
+        for (&(cluster, distance), second) in nearest.iter().zip(seconds) {
+            needs[cluster as usize] += second - distance;
+            spreads[cluster as usize] += distance;
+        }
+        let spare = needs.iter().position_min_by(|a, b| a.total_cmp(b)).unwrap_or(0);
+        let others = (0..centres.count()).filter(|&cluster| cluster != spare);
+        let loose =
+            others.sorted_by(|&a, &b| spreads[b].total_cmp(&spreads[a])).nth(skipped).unwrap_or(spare);
+        let mut moved = centres.clone();
+        if let Some(member) = nearest.iter().position(|&(cluster, _)| cluster as usize == loose) {
+            let towards = centres.values(loose).iter().zip(self.rows.values(member));
+            moved
+                .values_mut(spare)
+                .iter_mut()
+                .zip(towards)
+                .for_each(|(x, (from, to))| *x = from + NUDGE * (to - from));
+        }
+        moved
+    }
+
+    /// Moves the centres until they stop.
+    fn settle(&self, mut centres: Rows, iterations: usize) -> Result<Clusters> {
         let variance =
             self.squares.iter().map(|&square| f64::from(square)).sum::<f64>() / self.rows.view().len() as f64;
         let mut nearest = vec![(0, 0.0); self.rows.count()];
@@ -137,7 +190,7 @@ impl Points {
             moved = (&means.view() - &centres.view()).pow2().sum();
             centres = means;
         }
-        Ok(nearest)
+        Ok(Clusters { centres, nearest })
     }
 
     /// An empty cluster keeps its centre.

@@ -185,7 +185,7 @@ pub fn classify_from(given: &Settings, splits: Arc<[NodeSplit]>) -> Result<Class
     let mut named = deciding.iter().filter(|&&name| name == "split" || given.contains_key(name));
     if let (Some(&first), Some(second)) = (named.next(), named.next()) {
         return Err(Error::setting(
-            *second,
+            second,
             format!("`{first}` and `{second}` both decide the splits; give one"),
         ));
     }
