@@ -2,7 +2,7 @@
 
 use rand::RngCore;
 
-use crate::Stream;
+use crate::{Stream, below};
 
 /// One cell of an alias table. Tables are plain slices, so many can share one allocation.
 #[derive(Debug, Clone, Copy)]
@@ -33,7 +33,23 @@ impl Alias {
     /// An index drawn from `table`.
     #[inline(always)]
     pub fn draw(table: &[Self], stream: &mut Stream) -> usize {
-        let bits = stream.next_u64();
+        Self::look_up(table, stream.next_u64())
+    }
+
+    /// A draw from each of `count` equal parts of `table`. Every index is expected as often as in independent
+    /// draws, but its count varies less.
+    #[inline(always)]
+    pub fn stratified(table: &[Self], count: usize, stream: &mut Stream) -> impl Iterator<Item = usize> {
+        let width = (1 << 32) / count as u64;
+        (0..count as u64).map(move |part| {
+            let (place, coin) = (part * width + below(stream, width as usize) as u64, stream.next_u32());
+            Self::look_up(table, place << 32 | u64::from(coin))
+        })
+    }
+
+    /// The high half of `bits` picks a cell, and the low half one of its two indices.
+    #[inline(always)]
+    fn look_up(table: &[Self], bits: u64) -> usize {
         let index = (((bits >> 32) * table.len() as u64) >> 32) as usize;
         let cell = table[index];
         std::hint::select_unpredictable((bits as u32) < cell.keep_below, index, cell.other as usize)

@@ -86,6 +86,19 @@ fn alias_tables_draw_in_proportion() {
 }
 
 #[test]
+fn stratified_draws_keep_the_proportions_and_repeat_less() {
+    let weights = [0.0, 1.0, 5.0, 0.5, 3.5];
+    let (table, mut stream) = (Alias::table(weights.into_iter()), Seed::new(1).stream(0));
+    let mut counts = [0.0; 5];
+    for _ in 0..12_500 {
+        Alias::stratified(&table, 16, &mut stream).for_each(|index| counts[index] += 1.0 / 20_000.0);
+    }
+    assert!(counts.iter().zip(weights).all(|(count, weight)| (count - weight).abs() < 0.05), "{counts:?}");
+    let uniform = Alias::table([1.0; 16].into_iter());
+    assert!(Alias::stratified(&uniform, 16, &mut stream).eq(0..16));
+}
+
+#[test]
 fn the_vector_logarithm_matches_the_scalar_one() {
     use tne_numeric::kernel::{ln, load, store};
     for power in -30..30 {

@@ -77,8 +77,10 @@ impl Group {
         let usable = sentences.iter().filter(|sentence| sentence.len() > first.max(1));
         let positions: usize = usable.map(|sentence| self.lay_out(text, sentence, first)).sum();
         let negative_tiles = positions.div_ceil(POSITIONS_PER_TILE).min(self.inputs.rows.len());
-        let draws = (0..negative_tiles * DRAWS).map(|_| Alias::draw(&text.noise, &mut self.stream) as u32);
-        self.contexts.rows.extend(draws);
+        for _ in 0..negative_tiles {
+            let draws = Alias::stratified(&text.noise, DRAWS, &mut self.stream);
+            self.contexts.rows.extend(draws.map(|node| node as u32));
+        }
 
         let (inputs, contexts) = (
             self.inputs.gather(&model.inputs, self.fetch),
