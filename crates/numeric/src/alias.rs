@@ -1,6 +1,7 @@
 //! Draws from fixed discrete distributions in constant time (Walker 1977; Vose 1991).
 
 use rand::RngCore;
+use rand::seq::SliceRandom;
 
 use crate::{Stream, below};
 
@@ -33,25 +34,41 @@ impl Alias {
     /// An index drawn from `table`.
     #[inline(always)]
     pub fn draw(table: &[Self], stream: &mut Stream) -> usize {
-        Self::look_up(table, stream.next_u64())
-    }
-
-    /// A draw from each of `count` equal parts of `table`. Every index is expected as often as in independent
-    /// draws, but its count varies less.
-    #[inline(always)]
-    pub fn stratified(table: &[Self], count: usize, stream: &mut Stream) -> impl Iterator<Item = usize> {
-        let width = (1 << 32) / count as u64;
-        (0..count as u64).map(move |part| {
-            let (place, coin) = (part * width + below(stream, width as usize) as u64, stream.next_u32());
-            Self::look_up(table, place << 32 | u64::from(coin))
-        })
-    }
-
-    /// The high half of `bits` picks a cell, and the low half one of its two indices.
-    #[inline(always)]
-    fn look_up(table: &[Self], bits: u64) -> usize {
+        let bits = stream.next_u64();
         let index = (((bits >> 32) * table.len() as u64) >> 32) as usize;
-        let cell = table[index];
-        std::hint::select_unpredictable((bits as u32) < cell.keep_below, index, cell.other as usize)
+        table[index].pick(index, bits as u32)
+    }
+
+    #[inline(always)]
+    fn pick(self, own: usize, coin: u32) -> usize {
+        std::hint::select_unpredictable(coin < self.keep_below, own, self.other as usize)
+    }
+}
+
+/// An alias table for several draws at a time. Each index is expected as often as in independent draws, but
+/// its count varies less. The cells are shuffled, so that the order of the weights can't shape the strata.
+pub struct Stratified(Vec<(Alias, u32)>);
+
+impl Stratified {
+    /// The table for non-negative `weights`.
+    pub fn new(weights: impl Iterator<Item = f64>, stream: &mut Stream) -> Self {
+        let mut cells: Vec<_> = Alias::table(weights).into_iter().zip(0..).collect();
+        cells.shuffle(stream);
+        Self(cells)
+    }
+
+    /// One independent draw.
+    pub fn draw_one(&self, stream: &mut Stream) -> usize {
+        self.draw(1, stream).next().expect("one part gives one draw")
+    }
+
+    /// An index from each of `count` equal parts of the table.
+    #[inline(always)]
+    pub fn draw(&self, count: usize, stream: &mut Stream) -> impl Iterator<Item = usize> {
+        let cells = self.0.len();
+        (0..count).map(move |part| {
+            let (cell, own) = self.0[(part * cells + below(stream, cells)) / count];
+            cell.pick(own as usize, stream.next_u32())
+        })
     }
 }

@@ -14,7 +14,7 @@ mod seed;
 mod sparse;
 pub mod svd;
 
-pub use alias::Alias;
+pub use alias::{Alias, Stratified};
 pub use auto::Auto;
 pub use hints::prefetch;
 pub use ragged::Ragged;

@@ -3,7 +3,7 @@
 use bytemuck::cast_slice;
 use ndarray::{Array2, array};
 use tne_numeric::kernel::{self, Coefficients, Level, dispatch};
-use tne_numeric::{Alias, LANES, Lanes, Ragged, Rows, Seed, Sparse, dense, vectorised};
+use tne_numeric::{Alias, LANES, Lanes, Ragged, Rows, Seed, Sparse, Stratified, dense, vectorised};
 
 fn random(rows: usize, dim: usize) -> Rows {
     Rows::uniform(rows, dim, 1.0, Seed::new((rows * 1000 + dim) as u64))
@@ -87,15 +87,18 @@ fn alias_tables_draw_in_proportion() {
 
 #[test]
 fn stratified_draws_keep_the_proportions_and_repeat_less() {
-    let weights = [0.0, 1.0, 5.0, 0.5, 3.5];
-    let (table, mut stream) = (Alias::table(weights.into_iter()), Seed::new(1).stream(0));
+    let (weights, mut stream) = ([0.0, 1.0, 5.0, 0.5, 3.5], Seed::new(1).stream(0));
+    let table = Stratified::new(weights.into_iter(), &mut stream);
     let mut counts = [0.0; 5];
     for _ in 0..12_500 {
-        Alias::stratified(&table, 16, &mut stream).for_each(|index| counts[index] += 1.0 / 20_000.0);
+        table.draw(16, &mut stream).for_each(|index| counts[index] += 1.0 / 20_000.0);
     }
     assert!(counts.iter().zip(weights).all(|(count, weight)| (count - weight).abs() < 0.05), "{counts:?}");
-    let uniform = Alias::table([1.0; 16].into_iter());
-    assert!(Alias::stratified(&uniform, 16, &mut stream).eq(0..16));
+    let mut drawn: Vec<_> =
+        Stratified::new([1.0; 16].into_iter(), &mut stream).draw(16, &mut stream).collect();
+    assert!(!drawn.is_sorted());
+    drawn.sort();
+    assert!(drawn.into_iter().eq(0..16));
 }
 
 #[test]

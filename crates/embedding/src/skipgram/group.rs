@@ -7,7 +7,7 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use tne_numeric::kernel::{COLUMNS, Coefficients, Simd, combine, dots, load, sigmoid, store};
-use tne_numeric::{Alias, LANES, Lanes, Rows, Stream, prefetch, vectorised};
+use tne_numeric::{LANES, Lanes, Rows, Stream, prefetch, vectorised};
 
 use super::text::Token;
 use super::{Model, Text};
@@ -78,7 +78,7 @@ impl Group {
         let positions: usize = usable.map(|sentence| self.lay_out(text, sentence, first)).sum();
         let negative_tiles = positions.div_ceil(POSITIONS_PER_TILE).min(self.inputs.rows.len());
         for _ in 0..negative_tiles {
-            let draws = Alias::stratified(&text.noise, DRAWS, &mut self.stream);
+            let draws = text.noise.draw(DRAWS, &mut self.stream);
             self.contexts.rows.extend(draws.map(|node| node as u32));
         }
 

@@ -2,7 +2,7 @@
 
 use tne_context::{Progress, Result};
 use tne_numeric::kernel::{add_scaled, dot};
-use tne_numeric::{Alias, Lanes, below, vectorised};
+use tne_numeric::{Lanes, below, vectorised};
 
 use super::{Model, Text};
 
@@ -20,8 +20,7 @@ pub(super) fn train(text: &Text, model: &mut Model) -> Result<()> {
                     if neighbourhood { sentence.len() } else { 1 + below(&mut stream, text.params.window) };
                 let input = model.inputs.row_mut(centre.input as usize);
                 for j in (i.saturating_sub(reach)..sentence.len().min(i + reach + 1)).filter(|&j| j != i) {
-                    let noise =
-                        (0..text.params.negative).map(|_| (Alias::draw(&text.noise, &mut stream), 0.0));
+                    let noise = (0..text.params.negative).map(|_| (text.noise.draw_one(&mut stream), 0.0));
                     change.fill(Lanes::default());
                     vectorised!(simd => {
                         for (node, label) in [(sentence[j].node as usize, 1.0)].into_iter().chain(noise) {

@@ -1,7 +1,7 @@
 //! What both trainers read: thinned walks, the noise distribution and the learning rate.
 
 use tne_context::Result;
-use tne_numeric::{Alias, Ragged, Seed, unit};
+use tne_numeric::{Ragged, Seed, Stratified, unit};
 use tne_samplers::Corpus;
 use tne_topics::Topics;
 
@@ -26,7 +26,7 @@ pub(super) struct Text<'a> {
     pub kept: Vec<f32>,
     /// The chance that a negative sample is each node.
     pub noise_chances: Vec<f64>,
-    pub noise: Vec<Alias>,
+    pub noise: Stratified,
     pub seed: Seed,
 }
 
@@ -48,7 +48,7 @@ impl<'a> Text<'a> {
             counts.iter().map(|&n| (n as f64 * (n as f64).sqrt()).sqrt()).collect();
         let total: f64 = noise_chances.iter().sum();
         noise_chances.iter_mut().for_each(|chance| *chance /= total);
-        let noise = Alias::table(noise_chances.iter().copied());
+        let noise = Stratified::new(noise_chances.iter().copied(), &mut seed.derive("strata").stream(0));
         let kept = counts.iter().map(keep).collect();
         Ok(Self { params, corpus, topics, counts, kept, noise_chances, noise, seed })
     }
