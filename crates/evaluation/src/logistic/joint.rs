@@ -10,7 +10,7 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
-use tne_context::{Error, Result, checkpoint};
+use tne_context::{Result, checkpoint};
 use tne_numeric::kernel::{COLUMNS, Coefficients, add_scaled, combine, dot, dots, load, sigmoid, store};
 use tne_numeric::{LANES, Lanes, Rows, dense, vectorised};
 
@@ -46,7 +46,8 @@ struct Label {
     done: bool,
 }
 
-pub(super) fn fit(x: ArrayView2<f32>, y: ArrayView2<bool>, c: f64) -> Result<Classifier> {
+/// The classifier, and whether every label converged.
+pub(super) fn fit(x: ArrayView2<f32>, y: ArrayView2<bool>, c: f64) -> Result<(Classifier, bool)> {
     let (rows, dim) = x.dim();
     let rarer = |label: usize| {
         let count = y.column(label).iter().filter(|&&has| has).count();
@@ -98,12 +99,6 @@ pub(super) fn fit(x: ArrayView2<f32>, y: ArrayView2<bool>, c: f64) -> Result<Cla
     let per_thread = labels.len().div_ceil(rayon::current_num_threads()).min(64);
     labels.par_chunks_mut(per_thread).for_each(|labels| problem.solve(labels));
     checkpoint()?;
-    if labels.iter().any(|label| !label.done) {
-        return Err(Error::setting(
-            "c",
-            format!("the classifier doesn't converge with `c` at {c}; lower it"),
-        ));
-    }
 
     let mut fitted =
         Classifier { weights: Array2::zeros((dim, y.ncols())), intercepts: Array1::zeros(y.ncols()) };
@@ -112,7 +107,7 @@ pub(super) fn fit(x: ArrayView2<f32>, y: ArrayView2<bool>, c: f64) -> Result<Cla
         fitted.weights.column_mut(label.index).assign(&weights);
         fitted.intercepts[label.index] = label.weights.values(0)[dim] - weights.dot(&means);
     }
-    Ok(fitted)
+    Ok((fitted, labels.iter().all(|label| label.done)))
 }
 
 fn preconditioner(features: &Rows, curvature: f64, c: f64) -> Rows {

@@ -91,10 +91,17 @@ impl OneVsRest {
             return Ok(all);
         }
         let y = Array2::from_shape_fn((y.nrows(), mixed.len()), |(row, column)| y[(row, mixed[column])]);
-        let fitted = match self.solver {
+        let (fitted, converged) = match self.solver {
             Solver::Joint => joint::fit(x, y.view(), c)?,
-            Solver::Linfa => fit_each(x, y.view(), c)?,
+            Solver::Linfa => (fit_each(x, y.view(), c)?, true),
         };
+        // Stopping early acts as a stronger penalty, which is wrong only if the user named the penalty.
+        if !converged && self.c.fixed().is_some() {
+            return Err(Error::setting(
+                "c",
+                format!("the classifier doesn't converge with `c` at {c}; lower it"),
+            ));
+        }
         for (column, &label) in mixed.iter().enumerate() {
             all.weights.column_mut(label).assign(&fitted.weights.column(column));
             all.intercepts[label] = fitted.intercepts[column];

@@ -6,7 +6,6 @@ use linfa::traits::Predict;
 use ndarray::{Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 use tne_context::Result;
-use tne_numeric::Auto;
 
 use super::{CERTAIN, OneVsRest};
 
@@ -51,9 +50,8 @@ impl OneVsRest {
         let folds: Vec<_> =
             folds(&rows, ENOUGH_HELD_BACK).iter().map(|parts| parts.each_ref().map(select)).collect();
         let loss = |step: i32| {
-            let classifier = Self { c: Auto::Fixed(FACTOR.powi(step)), ..*self };
             let of_fold = |[(x, y), (held_x, held_y)]: &[(Array2<f32>, Array2<bool>); 2]| {
-                Ok(log_loss(&classifier.train(x.view(), y.view())?.predict(held_x), held_y))
+                Ok(log_loss(&self.train_with(x.view(), y.view(), FACTOR.powi(step))?.predict(held_x), held_y))
             };
             Ok(folds.par_iter().map(of_fold).collect::<Result<Vec<f64>>>()?.iter().sum::<f64>()
                 / folds.len() as f64)
