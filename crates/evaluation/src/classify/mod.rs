@@ -82,6 +82,12 @@ impl Classify {
         Self { splits, metrics, protocol, validation, classifier, ..Self::default() }
     }
 
+    /// Whether it asks for random splits other than the default ones.
+    pub fn shapes_splits(&self) -> bool {
+        let shape = |task: &Self| (task.train_ratio, task.train_per_class, task.repeats);
+        shape(self) != shape(&Self::default())
+    }
+
     /// Checks the parameters.
     pub fn check(&self) -> Result<()> {
         check::share("train_ratio", self.train_ratio)?;
@@ -140,7 +146,16 @@ impl Classify {
                 .flat_map(|own| own.train.iter().chain(&own.validation).chain(&own.test))
                 .unique();
             let unlabelled = listed.filter(|node| labels.nodes.binary_search(node).is_err()).count();
-            return (unlabelled > 0).then(|| format!("{unlabelled} nodes of the split have no label"));
+            let unlabelled =
+                (unlabelled > 0).then(|| format!("{unlabelled} nodes of the split have no label"));
+            let unlearnt =
+                self.splits.iter().find_map(|own| own.unlearnt_class(labels)).map(|name| {
+                    format!("a split tests the class {name:?}, but has no node of it to train on")
+                });
+            return unlabelled
+                .into_iter()
+                .chain(unlearnt)
+                .reduce(|first, second| format!("{first}; {second}"));
         }
         let smaller_part = self.train_ratio.min(1.0 - self.train_ratio);
         let is_small = |&(_, size): &(&str, usize)| size as f64 * smaller_part < 1.0 - 1e-9;

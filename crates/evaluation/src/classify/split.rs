@@ -1,5 +1,7 @@
 //! Which labelled nodes are learnt from, and which are scored.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 use rand::seq::SliceRandom;
 use serde::Serialize;
@@ -73,6 +75,14 @@ impl NodeSplit {
         Self { train: rows(&self.train), validation: rows(&self.validation), test: rows(&self.test) }
     }
 
+    /// A class that has test nodes but no training node.
+    pub(super) fn unlearnt_class<'a>(&self, labels: &'a JoinedLabels) -> Option<&'a str> {
+        let learnt: HashSet<&u32> = self.train.iter().flat_map(|&node| labels.of(node)).collect();
+        let class =
+            self.test.iter().flat_map(|&node| labels.of(node)).find(|class| !learnt.contains(class))?;
+        Some(&labels.classes[*class as usize])
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         match self.train.iter().chain(&self.validation).chain(&self.test).duplicates().next() {
             Some(row) => Err(Error::unsuitable(format!("a split lists the node in row {row} twice"))),
@@ -111,7 +121,14 @@ impl Classify {
         }
         if parts.train.is_empty() || parts.scored.is_empty() {
             return Err(Error::unsuitable(match given {
-                Some(_) => format!("split {} needs labelled nodes both to train on and to test", repeat + 1),
+                Some(_) => {
+                    let empty = if parts.train.is_empty() { Part::Train } else { Part::Test };
+                    format!(
+                        "split {} of {} has no labelled node in its {empty} part",
+                        repeat + 1,
+                        self.splits.len()
+                    )
+                }
                 None => format!(
                     "{} labelled nodes are too few for a train_ratio of {}",
                     labels.nodes.len(),
