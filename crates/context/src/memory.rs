@@ -20,16 +20,35 @@ pub(crate) fn available() -> u64 {
         .fold(system.available_memory(), u64::min)
 }
 
-/// The bytes that `process` and its descendants hold in memory.
-pub(crate) fn resident(process: u32) -> u64 {
-    let Ok(mut system) = System::new_with_specifics(RefreshKind::nothing()) else { return 0 };
+/// The bytes that a process and its descendants hold in memory.
+#[derive(Default)]
+pub(crate) struct Resident {
+    pub now: u64,
+    /// The most that any one of them has held, where the system records it.
+    pub highest: u64,
+}
+
+pub(crate) fn resident(process: u32) -> Resident {
+    let Ok(mut system) = System::new_with_specifics(RefreshKind::nothing()) else {
+        return Resident::default();
+    };
     let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
     let _ = system.refresh_processes_specifics(ProcessesToUpdate::All, false, memory);
     let is_descendant = |id: Pid| {
         let ancestors = std::iter::successors(Some(id), |&id| system.process(id)?.parent());
         ancestors.take(system.processes().len()).any(|id| id.as_u32() == process)
     };
-    system.processes().iter().filter(|(id, _)| is_descendant(**id)).map(|(_, own)| own.memory()).sum()
+    let family = system.processes().iter().filter(|(id, _)| is_descendant(**id));
+    Resident {
+        now: family.clone().map(|(_, own)| own.memory()).sum(),
+        highest: family.filter_map(|(&id, _)| high_water_mark(id)).max().unwrap_or(0),
+    }
+}
+
+fn high_water_mark(process: Pid) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kibibytes = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
+    Some(kibibytes.parse::<u64>().ok()? * 1024)
 }
 
 #[cfg(unix)]

@@ -77,27 +77,29 @@ impl Usage {
 /// that it started.
 pub struct ProcessWatch {
     process: u32,
-    before: u64,
+    /// What it held at the start, if only its growth counts.
+    before: Option<u64>,
     next_look: Instant,
 }
 
 impl ProcessWatch {
     /// Watches all the memory of another `process`.
     pub fn of(process: u32) -> Self {
-        Self { process, before: 0, next_look: Instant::now() }
+        Self { process, before: None, next_look: Instant::now() }
     }
 
     /// Watches what this process gains from now on.
     pub fn of_growth() -> Self {
         let process = std::process::id();
-        Self { before: memory::resident(process), ..Self::of(process) }
+        Self { before: Some(memory::resident(process).now), ..Self::of(process) }
     }
 
     /// Takes a look, unless the last was a moment ago.
     pub fn look(&mut self) {
         let start = Instant::now();
         if let Some(meter) = METER.get().filter(|_| start >= self.next_look) {
-            let bytes = memory::resident(self.process).saturating_sub(self.before);
+            let memory::Resident { now, highest } = memory::resident(self.process);
+            let bytes = self.before.map_or(now.max(highest), |before| now.saturating_sub(before));
             meter.peak.fetch_max(bytes as isize, Ordering::Relaxed);
             self.next_look = start + SHORTEST_PAUSE.max(PAUSE_FACTOR * start.elapsed());
         }
