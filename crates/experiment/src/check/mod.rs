@@ -4,7 +4,9 @@ mod differences;
 mod moves;
 
 use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 use tne_context::note;
+use tne_pipeline::Settings;
 
 pub use self::moves::{Evidence, Move};
 use crate::stages::code_hash;
@@ -79,7 +81,7 @@ impl Verdict {
         let (differences, moves) = match earlier {
             Some(earlier) => (
                 differences::between((earlier, &earlier.spec()?), (run, &spec)),
-                moves::from_earlier(&summary, &Summary::new(&earlier.scores()?, &spec)),
+                moves::from_earlier(&summary, &Summary::new(&earlier.scores()?, &spec), &settled(run, &spec)),
             ),
             None => (Vec::from_iter(changed_expectations(run)), moves::from_expected(&summary)),
         };
@@ -131,6 +133,15 @@ fn twin_of<'a>(run: &Folder, earlier: &'a [Folder], runs: usize) -> Result<&'a F
     let (name, one_each) = (&run.manifest.name, runs == 1 && earlier.len() == 1);
     let twin = earlier.iter().find(|other| one_each || other.manifest.name == *name);
     twin.with_context(|| format!("there is no earlier run of `{name}` to compare with"))
+}
+
+/// The settings that have one value throughout `run`.
+fn settled(run: &Folder, spec: &Spec) -> Settings {
+    let all = run.manifest.methods.iter().chain(spec.tasks().map(|(_, settings)| settings));
+    let by_name = all.flatten().into_group_map().into_iter();
+    by_name
+        .filter_map(|(name, values)| Some((name.clone(), values.into_iter().all_equal_value().ok()?.clone())))
+        .collect()
 }
 
 /// A remark, if the spec's file is still there and now expects other values.

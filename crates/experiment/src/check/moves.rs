@@ -1,6 +1,6 @@
 //! The cells whose mean is not where it should be.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Display};
 
 use itertools::Itertools;
@@ -71,15 +71,20 @@ pub(super) fn from_expected(summary: &Summary) -> Vec<Move> {
 }
 
 /// Every cell of an `earlier` run. If one run has all the other's seeds, those are compared with themselves.
-/// Otherwise a change must pass a test, corrected for the number of cells.
-pub(super) fn from_earlier(summary: &Summary, earlier: &Summary) -> Vec<Move> {
+/// Otherwise a change must pass a test, corrected for the number of cells. `settled` is what no longer varies.
+pub(super) fn from_earlier(summary: &Summary, earlier: &Summary, settled: &Settings) -> Vec<Move> {
     let by_cell: HashMap<String, &Group> =
         summary.groups.iter().map(|group| (group.cell.identity(), group)).collect();
+    let columns: HashSet<&str> =
+        summary.groups.iter().flat_map(|group| group.cell.keys()).map(String::as_str).collect();
     let of_cell = |old: &Group| {
-        // A run that sweeps a further setting has several cells for the old one.
+        // A run that sweeps a further setting has several cells for the old one, and a run that has stopped
+        // sweeping one has no column for it.
+        let mut wanted = Settings::clone(&old.cell);
+        wanted.retain(|key, value| columns.contains(key) || settled.get(key) != Some(value));
         let successors = by_cell
             .get(&old.cell.identity())
-            .map_or_else(|| summary.select(&Filter(Settings::clone(&old.cell))), |&same| vec![same]);
+            .map_or_else(|| summary.select(&Filter(wanted)), |&same| vec![same]);
         compare(&old.cell, old.estimate().mean, successors, |new| change(old, new))
     };
     let mut moves = earlier.groups.iter().flat_map(of_cell).collect_vec();
