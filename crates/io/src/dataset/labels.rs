@@ -71,9 +71,7 @@ pub(super) fn join(labels: &Labels, names: &Names, notes: &mut Vec<Message>) -> 
     }
     if (1..names.len()).contains(&joined.nodes.len()) {
         let unlabelled = names.len() - joined.nodes.len();
-        notes.push(
-            Message::from(format!("{unlabelled} nodes have no label, and are left out of scoring")).routine(),
-        );
+        notes.push(Message::from(format!("{unlabelled} nodes have no label")).routine());
     }
     Ok(joined)
 }

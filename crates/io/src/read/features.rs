@@ -11,8 +11,8 @@ use tne_numeric::{Ragged, Sparse};
 use super::node_table::{NodeRow, NodeTable};
 use super::npz::Archive;
 use super::table::values::{MISSING, is_number, number};
-use super::vectors::is_word2vec;
-use super::{Fault, Format, Place, Source, embedding_of, holds_vectors};
+use super::vectors::{is_word2vec, with_notes};
+use super::{Fault, Format, Place, Source, holds_vectors};
 use crate::parquet::Cells;
 
 /// With this many columns of fractions and nothing else, a table holds vectors.
@@ -24,10 +24,12 @@ type Columns = (Names, Vec<(String, Column)>);
 /// Of a table, only the `wanted` columns are used, or all if there are none.
 pub fn features(source: &Source, nodes: &Names, wanted: &[String]) -> Result<(Features, Vec<Message>)> {
     let format = Format::of(source);
-    let embedding = (wanted.is_empty() && holds_vectors(source)).then(|| embedding_of(source).ok()).flatten();
+    let embedding = (wanted.is_empty() && holds_vectors(source)).then(|| with_notes(source).ok()).flatten();
     let is_table = format != Format::Npz && !is_word2vec(source);
+    let mut notes = Vec::new();
     let (names, columns) = match (embedding, format) {
-        (Some(own), _) if !is_table || own.vectors().ncols() >= VECTOR_COLUMNS => {
+        (Some((own, of_reading)), _) if !is_table || own.vectors().ncols() >= VECTOR_COLUMNS => {
+            notes = of_reading;
             (own.names().clone(), vec![("vectors".into(), Column::Vectors(own.vectors().to_owned()))])
         }
         _ if !is_table && !wanted.is_empty() => {
@@ -40,7 +42,7 @@ pub fn features(source: &Source, nodes: &Names, wanted: &[String]) -> Result<(Fe
     if known == 0 {
         return Err(source.error(format!("no row names a node of the graph, such as {:?}", &nodes[0])));
     }
-    let mut notes = vec![Message::from(format!("{} rows, with {}", names.len(), kinds(&columns))).routine()];
+    notes.push(Message::from(format!("{} rows, with {}", names.len(), kinds(&columns))).routine());
     notes.extend((known < nodes.len()).then(|| format!("{} nodes have no row", nodes.len() - known).into()));
     Ok((Features::new(names, columns).map_err(|error| source.error(error.to_string()))?, notes))
 }

@@ -143,7 +143,7 @@ impl<'a> Archive<'a> {
         let vectors = Array2::from_shape_vec(shape, numbers(vectors, |number| number as f32)?)
             .map_err(io::Error::other)?;
         let sides = if self.has("sides") { Some(self.texts("sides")?.concat()) } else { None };
-        Ok(Rows { names: self.texts("nodes")?, vectors, sides })
+        Ok(Rows { names: self.texts("nodes")?, vectors, sides, notes: Vec::new() })
     }
 }
 

@@ -42,10 +42,18 @@ impl Kind {
 
 /// Fails now if an embedding of these nodes couldn't be written to `path`.
 pub fn check(path: &Path, names: &Names) -> Result<()> {
-    let spaced = names.iter().find(|name| name.contains(char::is_whitespace));
-    if let (Kind::Word2vec, Some(name)) = (Kind::of(path)?, spaced) {
+    let lost = |is_lost: fn(&str) -> bool| names.iter().find(|name| name.is_empty() || is_lost(name));
+    let refused = match Kind::of(path)? {
+        Kind::Npz => None,
+        Kind::Parquet => lost(|_| false).map(|name| ("Parquet", name, "is empty", ".npz")),
+        Kind::Csv => lost(|name| name.trim() != name)
+            .map(|name| ("CSV", name, "is empty or has a space at an end", ".npz")),
+        Kind::Word2vec => lost(|name| name.contains(char::is_whitespace))
+            .map(|name| ("word2vec text", name, "has a space or is empty", ".parquet, .csv or .npz")),
+    };
+    if let Some((format, name, reason, others)) = refused {
         return Err(Error::unsuitable(format!(
-            "word2vec text can't hold the name {name:?}, which has a space; write .parquet, .csv or .npz"
+            "{format} can't hold the name {name:?}, which {reason}; write {others}"
         )));
     }
     output::check(path, [])

@@ -6,7 +6,7 @@ mod word2vec;
 use std::path::Path;
 
 use ndarray::Array2;
-use tne_context::Result;
+use tne_context::{Message, Result, note};
 use tne_embedding::Embedding;
 
 pub(super) use self::table::look_like_vectors;
@@ -22,6 +22,7 @@ pub(super) struct Rows {
     pub vectors: Array2<f32>,
     /// The sides as tne stores them, if the file has any.
     pub sides: Option<String>,
+    pub notes: Vec<Message>,
 }
 
 /// Reads an embedding, whose format its content tells.
@@ -31,6 +32,13 @@ pub fn embedding(path: &Path) -> Result<Embedding> {
 
 /// Reads the embedding in `source`.
 pub fn embedding_of(source: &Source) -> Result<Embedding> {
+    let (embedding, notes) = with_notes(source)?;
+    notes.into_iter().for_each(note);
+    Ok(embedding)
+}
+
+/// The embedding in `source`, and notes on how it was read.
+pub(super) fn with_notes(source: &Source) -> Result<(Embedding, Vec<Message>)> {
     let rows = if Format::of(source) == Format::Parquet {
         source.parse_parquet(table::parse)?
     } else if source.bytes().starts_with(npz::SIGNATURE) {
@@ -43,7 +51,8 @@ pub fn embedding_of(source: &Source) -> Result<Embedding> {
         source.parse_text(|text| table::parse(table::with_header(text)?))?
     };
     let sides = sides::decode(rows.sides.as_deref(), &rows.names);
-    Embedding::from_rows(rows.names, rows.vectors, sides).map_err(|error| source.error(error.to_string()))
+    let embedding = Embedding::from_rows(rows.names, rows.vectors, sides);
+    Ok((embedding.map_err(|error| source.error(error.to_string()))?, rows.notes))
 }
 
 /// Whether `source` holds vectors rather than a graph.

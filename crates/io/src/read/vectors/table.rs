@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
-use tne_context::{Message, note};
+use tne_context::Message;
 
 use super::Rows;
 use crate::parquet::{Cells, Parquet};
@@ -116,7 +116,8 @@ pub(super) fn parse(table: Table) -> Result<Rows, Fault> {
         return Err(Fault::whole("the file has no vectors"));
     }
     let (name, dimensions) = layout(&table).map_err(|problem| table.unclear(problem))?;
-    table.notes.iter().cloned().chain(table.ignored(&[&dimensions[..], &[name]].concat())).for_each(note);
+    let notes =
+        table.notes.iter().cloned().chain(table.ignored(&[&dimensions[..], &[name]].concat())).collect();
     let from_text = if table.parquet().is_some() { &[][..] } else { &dimensions };
     let parts = table.read(&[name], |(names, numbers): &mut (Vec<String>, Vec<f32>), _, fields| {
         if fields.len() > table.width() || from_text.last().is_some_and(|&last| last >= fields.len()) {
@@ -138,6 +139,7 @@ pub(super) fn parse(table: Table) -> Result<Rows, Fault> {
             .expect("every row was counted"),
     };
     Ok(Rows {
+        notes,
         names,
         vectors,
         sides: table.parquet().and_then(|parquet| parquet.metadata(sides::KEY)).map(Into::into),

@@ -23,6 +23,7 @@ pub(super) fn parse(source: &Source, shape: (usize, usize)) -> Result<Rows> {
         .parse_text(|text| of_text(text, shape))
         .or_else(|error| of_binary(source.bytes(), shape).ok_or(error))?;
     Ok(Rows {
+        notes: Vec::new(),
         names,
         vectors: Array2::from_shape_vec(shape, numbers).expect("every row was counted"),
         sides: None,
