@@ -116,4 +116,4 @@ def test_a_notebook_shows_a_large_map_with_a_scale(browser):
     page.set_content(tne.embed(graph, dim=16).plot(values=labels)._repr_html_())
     frame = page.frame_locator("iframe")
     expect(frame.locator("#map")).to_have_attribute("data-in-sight", "6000")
-    expect(frame.locator("#key h2")).to_have_text("label")
+    expect(frame.locator("#key h2")).to_have_text("label, by quartile")

@@ -93,7 +93,7 @@ impl Plot {
             return Ok(Colouring::Numbers(title, values));
         }
         match graph {
-            Some(graph) if self.degree => Ok(Colouring::by_degree(graph, names)),
+            Some(graph) if self.degree => Colouring::by_degree(graph, names),
             Some(graph) => Colouring::by_community(graph, names, &session.context),
             None => Ok(Colouring::Plain),
         }

@@ -81,7 +81,9 @@ fn a_picture_names_its_classes_or_its_scale_and_admits_missing_letters() {
     assert!(["类0", "类1", "类2"].iter().all(|name| place.text("map.svg").contains(name)));
     place.write("ages.csv", "node,age\n0,17\n1,NA\n2,93\n");
     place.ok("plot e.parquet --values ages.csv -o map.svg");
-    assert!(["\nage\n", "\n17\n", "\n93\n"].iter().all(|text| place.text("map.svg").contains(text)));
+    assert!(
+        ["\nage, by quartile\n", "\n17\n", "\n93\n"].iter().all(|text| place.text("map.svg").contains(text))
+    );
     place.write("ages.csv", "node,age\n0,17\n1,old\n");
     assert!(place.exits(2, "plot e.parquet --values ages.csv").contains("ages.csv, line 3"));
 }

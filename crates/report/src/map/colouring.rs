@@ -1,10 +1,11 @@
 //! What the colours of a map stand for.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use plotters::style::{Color, HSLColor, RGBColor};
+use tne_context::note;
 use tne_pipeline::topic_models::LouvainLevels;
-use tne_pipeline::{Context, Graph, JoinedLabels, Names, Recipe, communities};
+use tne_pipeline::{Context, Graph, JoinedLabels, Labels, Names, Recipe, communities};
 
 use crate::plot::{COLOURS, colour};
 
@@ -62,14 +63,18 @@ impl Colouring {
     /// The Louvain communities of `graph`, for the nodes with these `names`.
     pub fn by_community(graph: &Graph, names: &Names, context: &Context) -> Result<Self> {
         let louvain = Recipe::default().with_topics(LouvainLevels::default());
-        Ok(Self::Classes(communities(graph, &louvain, context)?.labels(graph).join(names)?))
+        check_fit(graph, names)?;
+        let labels = communities(graph, &louvain, context)?.labels(graph);
+        let shown = labels.pairs().iter().filter(|(node, _)| names.find(node).is_some());
+        Ok(Self::Classes(Labels::from_iter(shown.cloned()).join(names)?))
     }
 
     /// The number of neighbours that the nodes with these `names` have in `graph`.
-    pub fn by_degree(graph: &Graph, names: &Names) -> Self {
+    pub fn by_degree(graph: &Graph, names: &Names) -> Result<Self> {
+        check_fit(graph, names)?;
         let graph = graph.undirected();
         let degree = |name: &String| Some(graph.degree(graph.names().find(name)?) as f64);
-        Self::Numbers("degree".into(), names.iter().map(degree).collect())
+        Ok(Self::Numbers("degree".into(), names.iter().map(degree).collect()))
     }
 
     /// What it says of `node`, in words.
@@ -94,6 +99,19 @@ impl Colouring {
         paint.palette.push(GREY);
         paint
     }
+}
+
+fn check_fit(graph: &Graph, names: &Names) -> Result<()> {
+    let strangers = names.iter().filter(|name| graph.names().find(name).is_none()).collect_vec();
+    let Some(example) = strangers.first() else { return Ok(()) };
+    let problem = format!(
+        "{} of {} vectors are for no node of the graph, such as {example:?}",
+        strangers.len(),
+        names.len()
+    );
+    ensure!(strangers.len() < names.len(), problem);
+    note(problem);
+    Ok(())
 }
 
 fn of_classes(labels: &JoinedLabels, points: &[[f32; 2]]) -> Paint {
@@ -148,7 +166,10 @@ fn of_numbers(title: &str, values: &[Option<f64>]) -> Paint {
     Paint {
         palette: (0..SHADES).map(ramp).collect(),
         shades: values.iter().map(|value| value.map_or(SHADES as u32, shade)).collect(),
-        key: Key::Scale { title: title.into(), marks: marks.map(|&value| rounded(value)).collect() },
+        key: Key::Scale {
+            title: format!("{title}, by quartile"),
+            marks: marks.map(|&value| rounded(value)).collect(),
+        },
     }
 }
 
