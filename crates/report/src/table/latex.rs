@@ -12,6 +12,16 @@ const LINE_DIGITS: f64 = 74.0;
 const GAP: f64 = 2.0;
 const DETAIL_WIDTH: f64 = 0.75;
 
+/// The signs that pdfLaTeX has only in mathematics, and their commands.
+const SIGNS: &str = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ±≤≥≠≈∞";
+const COMMANDS: &str = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau \
+    upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega pm leq geq neq approx infty";
+
+/// Whether pdfLaTeX can set `letter`: the Latin alphabets, and common punctuation.
+fn suits_pdflatex(letter: char) -> bool {
+    letter <= 'ž' || "–—‘’“”…→€".contains(letter)
+}
+
 fn escape(text: &str) -> String {
     let escape = |c: char| match c {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
@@ -20,9 +30,11 @@ fn escape(text: &str) -> String {
         '^' => "\\textasciicircum{}".into(),
         '<' | '>' | '|' => format!("${c}$"),
         '[' | '*' => format!("{{{c}}}"),
-        '±' => "$\\pm$".into(),
         '\n' | '\r' => " ".into(),
-        _ => c.into(),
+        _ => match SIGNS.chars().zip(COMMANDS.split(' ')).find(|&(sign, _)| sign == c) {
+            Some((_, command)) => format!("$\\{command}$"),
+            None => c.into(),
+        },
     };
     text.chars().map(escape).collect()
 }
@@ -31,13 +43,16 @@ impl Table {
     /// The table as a float, which `\ref{tab:LABEL}` refers to.
     pub(crate) fn latex(&self, label: &str) -> String {
         let parts = self.column_runs().into_iter().map(|run| self.tabular(run));
-        format!(
-            "% Needs \\usepackage{{booktabs}}\n\\begin{{table}}\n\\centering\n\\caption{{{}. {}}}\n\\label{{tab:{label}}}\n\
+        let table = format!(
+            "\\begin{{table}}\n\\centering\n\\caption{{{}. {}}}\n\\label{{tab:{label}}}\n\
              \\smallskip\\small\\setlength{{\\tabcolsep}}{{4pt}}\n{}\\end{{table}}\n",
             escape(&self.title),
             escape(&self.note),
             parts.format("\n\\medskip\n")
-        )
+        );
+        let engine = table.chars().find(|&letter| !suits_pdflatex(letter));
+        let engine = engine.map(|letter| format!(", and XeLaTeX or LuaLaTeX with a font that has {letter}"));
+        format!("% Needs \\usepackage{{booktabs}}{}\n{table}", engine.unwrap_or_default())
     }
 
     /// The columns after the labels, in runs that each fit across a page.
@@ -49,12 +64,18 @@ impl Table {
             GAP + widths.fold(digits(&self.header[column].own), f64::max)
         };
         let room = LINE_DIGITS - (0..self.labels).map(width).sum::<f64>();
-        let widest = (self.labels..self.header.len()).map(width).fold(1.0, f64::max);
-        let count = self.header.len() - self.labels;
-        let runs = count.div_ceil(((room / widest) as usize).max(1)).max(1);
-        let length = count.div_ceil(runs).max(1);
-        let starts = (self.labels..self.header.len()).step_by(length);
-        starts.map(|start| start..self.header.len().min(start + length)).collect()
+        let run_width = |run: &Range<usize>| run.clone().map(width).sum::<f64>();
+        let all = self.labels..self.header.len();
+        let share = run_width(&all) / (run_width(&all) / room).ceil().max(1.0);
+        // Columns under one heading stay together, if they fit.
+        let shared = |column: usize| &self.header[column].shared;
+        let join = |when: bool, a: Range<usize>, b: Range<usize>| {
+            if when && run_width(&(a.start..b.end)) <= room { Ok(a.start..b.end) } else { Err((a, b)) }
+        };
+        all.map(|column| column..column + 1)
+            .coalesce(|a, b| join(!shared(a.start).is_empty() && shared(a.start) == shared(b.start), a, b))
+            .coalesce(|a, b| join(run_width(&a) < share, a, b))
+            .collect()
     }
 
     fn tabular(&self, run: Range<usize>) -> String {
@@ -92,7 +113,9 @@ impl Table {
         let mut before = self.labels;
         for span in headings.chunk_by(|a, b| a.shared == b.shared) {
             cells.push(format!("\\multicolumn{{{}}}{{c}}{{{}}}", span.len(), escape(&span[0].shared)));
-            rules += &format!("\\cmidrule(lr){{{}-{}}}", before + 1, before + span.len());
+            if !span[0].shared.is_empty() {
+                rules += &format!("\\cmidrule(lr){{{}-{}}}", before + 1, before + span.len());
+            }
             before += span.len();
         }
         format!("{} \\\\\n{rules}\n", cells.join(" & "))

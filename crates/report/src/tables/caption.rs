@@ -34,6 +34,15 @@ pub(super) fn stars(summary: &Summary, differences: &[Option<Difference>]) -> Op
     })
 }
 
+/// Why a difference that every seed shows alike has no star.
+pub(super) fn untested(differences: &[Option<Difference>]) -> Option<String> {
+    let is_constant = |own: &Difference| {
+        own.estimate.margin.is_some() && own.estimate.p.is_none() && own.estimate.mean != 0.0
+    };
+    let sentence = "A difference that is the same for every seed can't be tested, and has no star.";
+    differences.iter().flatten().any(is_constant).then(|| sentence.into())
+}
+
 /// A sentence on each task that `groups` have.
 pub(super) fn protocol(spec: &Spec, groups: &[&Group]) -> Vec<String> {
     let sentence = |Part { groups, .. }: Part| match groups[0].cell.task() {
@@ -60,13 +69,13 @@ fn classification(groups: &[&Group]) -> String {
     let training = |group: &Group| {
         let amount = |column: &str| group.cell.get(column).and_then(number).filter(|&amount| amount > 0.0);
         match (amount("train_ratio"), amount("train_per_class")) {
-            (Some(share), _) => names::percent(share),
-            (_, Some(count)) => format!("{count} in each class"),
-            _ => "a given part".into(),
+            (Some(share), _) => format!("{} of the labelled nodes", names::percent(share)),
+            (_, Some(count)) => format!("{count} nodes of each class"),
+            _ => "a given part of the nodes".into(),
         }
     };
     format!(
-        "Logistic regression trained on {} of the labelled nodes; splits for each seed: {}; {} protocol.",
+        "Logistic regression trained on {}; splits for each seed: {}; {} protocol.",
         either(groups, training),
         either(groups, |group| group.repeats.to_string()),
         either(groups, |group| group.cell.text("protocol")),

@@ -90,7 +90,7 @@ fn pivot(spec: &Spec, table: &TableSpec, summary: &Summary) -> Option<Table> {
             rows.extend(
                 table.gain.then(|| line.beneath("gain, %", length, |group| gain(group, summary))).flatten(),
             );
-            rows.extend(line.beneath("chosen", length, choice));
+            rows.extend(line.beneath("(chosen)", length, choice));
         }
     }
     header.extend(several_datasets(&table.columns).then(|| MEAN_RANK.into()));
@@ -102,6 +102,10 @@ fn pivot(spec: &Spec, table: &TableSpec, summary: &Summary) -> Option<Table> {
     note.push(caption::seeds(summary));
     note.extend(rows.iter().flatten().any(|entry| entry.is_best).then(|| "The best is in bold.".into()));
     note.extend(caption::stars(summary, &differences));
+    note.extend(caption::untested(&differences));
+    if several_datasets(&table.columns) || several_datasets(&table.blocks) {
+        note.push("Ranks are among the methods that have every score.".into());
+    }
     if all.iter().any(|group| summary.expected_of(group).is_some()) {
         note.push("Expected values are in brackets.".into());
     }
@@ -204,41 +208,36 @@ impl Block<'_> {
     }
 }
 
-/// The mean rank of the lines with these `titles`, over the columns of blocks in which all of them have a score.
+/// The mean rank of the lines with these `titles` over some columns of blocks. A line that lacks a score has none.
 fn mean_ranks<'a>(titles: &[&str], contests: impl Iterator<Item = (&'a Block<'a>, usize)>) -> Vec<Entry> {
-    let ranked = |(block, column): (&Block, usize)| {
+    let scores = |(block, column): (&Block, usize)| {
         let cell = |title: &&str| block.lines.iter().find(|line| line.title == *title)?.cells[column];
-        let means: Option<Vec<f64>> = titles.iter().map(|title| Some(cell(title)?.estimate().mean)).collect();
-        means.map(|means| ranks(&means))
+        titles.iter().map(|title| Some(cell(title)?.estimate().mean)).collect_vec()
     };
-    let all = contests.filter_map(ranked).collect_vec();
-    let mean = |line: usize| all.iter().map(|ranks| ranks[line]).sum::<f64>() / all.len() as f64;
-    let best = (0..titles.len()).map(mean).fold(f64::MAX, f64::min);
-    let entry = |line: usize| match all.len() {
-        0 => Entry::default(),
-        _ => Entry { is_best: titles.len() > 1 && mean(line) == best, ..format!("{:.2}", mean(line)).into() },
-    };
-    (0..titles.len()).map(entry).collect()
+    let contests = contests.map(scores).filter(|scores| scores.iter().any(Option::is_some)).collect_vec();
+    let is_complete =
+        |&line: &usize| !contests.is_empty() && contests.iter().all(|scores| scores[line].is_some());
+    let entered = (0..titles.len()).filter(is_complete).collect_vec();
+    let ranked =
+        |scores: &Vec<Option<f64>>| ranks(&entered.iter().filter_map(|&line| scores[line]).collect_vec());
+    let all = contests.iter().map(ranked).collect_vec();
+    let mean = |place: usize| all.iter().map(|ranks| ranks[place]).sum::<f64>() / all.len() as f64;
+    let best = (0..entered.len()).map(mean).fold(f64::MAX, f64::min);
+    let mut entries = vec![Entry::default(); titles.len()];
+    for (place, &line) in entered.iter().enumerate() {
+        let is_best = entered.len() > 1 && mean(place) == best;
+        entries[line] = Entry { is_best, ..format!("{:.2}", mean(place)).into() };
+    }
+    entries
 }
 
 /// A last block with each method's mean rank over the other blocks.
 fn rank_block(blocks: &[Block], columns: usize) -> Vec<Vec<Entry>> {
     let titles = blocks.iter().flat_map(Block::titles).unique().collect_vec();
-    let of_column = |column: usize| {
-        let has_score = |title: &&str| {
-            blocks
-                .iter()
-                .flat_map(|block| &block.lines)
-                .any(|line| line.title == *title && line.cells[column].is_some())
-        };
-        let entered = titles.iter().copied().filter(has_score).collect_vec();
-        let ranks = mean_ranks(&entered, blocks.iter().map(|block| (block, column)));
-        entered.into_iter().zip(ranks).collect::<std::collections::HashMap<_, _>>()
-    };
+    let of_column = |column: usize| mean_ranks(&titles, blocks.iter().map(|block| (block, column)));
     let ranked = (0..columns).map(of_column).collect_vec();
-    let row = |&title: &&str| {
-        let ranks = ranked.iter().map(|ranks| ranks.get(title).cloned().unwrap_or_default());
-        [title.into()].into_iter().chain(ranks).collect()
+    let row = |(line, &title): (usize, &&str)| {
+        [title.into()].into_iter().chain(ranked.iter().map(|ranks| ranks[line].clone())).collect()
     };
-    [vec![MEAN_RANK.into()]].into_iter().chain(titles.iter().map(row)).collect()
+    [vec![MEAN_RANK.into()]].into_iter().chain(titles.iter().enumerate().map(row)).collect()
 }
