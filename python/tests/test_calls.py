@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import warnings
 
 import networkx as nx
 import numpy as np
@@ -161,3 +162,47 @@ def test_what_could_be_read_in_two_ways_is_not_guessed(graph):
     assert scores["method"].nunique() == 2 and scores["value"].min() > 0.9
     with pytest.raises(ValueError, match="default index"):
         tne.run(spec | {"methods": [lambda own, seed: pd.DataFrame(embedding[own.nodes])]})
+
+
+def test_features_mean_the_same_in_every_shape():
+    graph = planted()
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 2)), list(graph), ["a", "b"])
+    table["day"] = [f"2020-01-{1 + node % 3:02}" for node in graph]
+
+    def embedded(features):
+        return tne.embed(graph, dim=8, features=features).vectors.tobytes()
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert embedded(table.to_dict("index")) == embedded(table)
+    assert embedded(table["day"].tolist()) == embedded(table["day"])
+    with pytest.raises(ValueError, match="no attribute of the nodes"):
+        embedded("gruop")
+
+
+def test_a_node_that_leaves_and_returns_keeps_its_stored_vector():
+    graph = planted()
+    old = tne.embed(graph, dim=8)
+    old.save("old.parquet")
+    between = tne.extend(graph.subgraph(set(graph) - {5}), "old.parquet")
+    assert tne.extend(graph, between).vectors.tobytes() == old.vectors.tobytes()
+
+
+def test_a_function_gets_each_data_sets_own_nodes():
+    graphs, seen = [planted(), planted(lambda node: str(89 - node))], []
+
+    def own(graph, seed):
+        seen.append(graph.nodes)
+        return graph.to_scipy().toarray()
+
+    tne.run({"datasets": [{"graph": graph, "labels": "group"} for graph in graphs], "methods": [own], "classify": {}})
+    assert seen == [list(graph) for graph in graphs]
+
+
+def test_a_map_of_some_nodes_takes_the_whole_graph_but_not_another():
+    graph = planted()
+    some = list(graph)[:20]
+    part = tne.Embedding(some, tne.embed(graph, dim=8)[some])
+    assert len(part.plot(graph=graph).to_pandas()) == 20
+    with pytest.raises(ValueError, match="20 of 20 vectors are for no node of the graph"):
+        part.plot(graph=nx.path_graph("abc"))

@@ -155,3 +155,35 @@ def test_features_in_any_shape_give_the_bytes_of_their_file():
 def test_bad_input_raises_an_error_in_pythons_terms(graph, settings, error, words):
     with pytest.raises(error, match=words):
         tne.embed(graph, **settings)
+
+
+def test_nodes_orders_an_adjacency_frame_and_names_a_matrix():
+    graph = planted()
+    frame, backwards = nx.to_pandas_adjacency(graph), list(graph)[::-1]
+    expected = tne.embed(graph, dim=8)[backwards].tobytes()
+    for table in [frame, frame.rename(columns=str)]:
+        assert tne.embed(table, nodes=backwards, dim=8).vectors.tobytes() == expected
+
+    matrix = sparse.random(30, 20, 0.3, random_state=1)
+    assert tne.embed(matrix, dim=8).nodes == [*range(30), *(f"right-{column}" for column in range(20))]
+    names = [f"user {row}" for row in range(30)] + [f"item {column}" for column in range(20)]
+    offers = tne.predict_links(matrix, nodes=names, per_node=2)
+    rows, columns = ([names.index(name) for name in offers[end]] for end in ["source", "target"])
+    assert not matrix.toarray()[rows, np.array(columns) - 30].any()
+    with pytest.raises(ValueError, match="30 rows and then its 20 columns"):
+        tne.embed(matrix, nodes=names[:30])
+
+
+def test_a_view_of_edges_is_refused():
+    for view in [nx.MultiGraph(planted()).edges, nx.DiGraph(planted()).edges, planted().edges(data="weight")]:
+        with pytest.raises(TypeError, match="the NetworkX graph itself"):
+            tne.info(view)
+
+
+@pytest.mark.parametrize(("name", "ending"), [("", "parquet"), ("", "csv"), ("a ", "csv")])
+def test_a_name_that_a_format_would_lose_is_refused(name, ending):
+    embedding = tne.embed([("a", "b"), ("b", name), (name, "a"), ("a", "c")], dim=2)
+    with pytest.raises(ValueError, match="can't hold the name"):
+        embedding.save(f"e.{ending}")
+    embedding.save("e.npz")
+    assert sorted(tne.load("e.npz").nodes) == sorted(embedding.nodes)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tne import _native
 from tne._listing import is_a, is_sparse, is_table, to_pandas
 from tne._nodes import Nodes, as_index, names_of
 from tne._session import warn
@@ -25,6 +26,14 @@ def node_attribute(graph: Any, name: Any) -> dict[Any, Any] | None:
         nodes = graph.vs["name"] if "name" in graph.vs.attributes() else range(graph.vcount())
         return dict(zip(nodes, graph.vs[name], strict=True))
     return None
+
+
+def refuse_unknown(graph: Any, name: Any) -> None:
+    """Raises if `name` is a bare word that names no attribute of the nodes, no file and no data set."""
+    is_word = isinstance(name, str) and not {".", "/", os.sep} & set(name)
+    if is_word and not (node_attribute(graph, name) or os.path.exists(name) or name in _native.dataset_names()):
+        advice = "; for an attribute of the nodes, pass the graph too, or a dict" if graph is None else ""
+        raise ValueError(f"{name!r} is no attribute of the nodes, no file and no data set{advice}")
 
 
 def _is_missing(value: Any) -> bool:
@@ -140,11 +149,17 @@ def feature_argument(features: Any, graph: Any, nodes: Nodes) -> Any:
     """Features as arrays in the canonical order, or as a table in CSV."""
     wanted = [features] if isinstance(features, str) else features
     if isinstance(wanted, list) and wanted and all(isinstance(name, str) for name in wanted):
-        return _csv(_of_attributes(graph, wanted, nodes), nodes)
+        if len(wanted) != len(nodes) or node_attribute(graph, wanted[0]):
+            return _csv(_of_attributes(graph, wanted, nodes), nodes)
+        features = dict(zip(nodes.items, wanted, strict=True))
+    if is_a(features, "networkx.classes.reportviews", "NodeDataView", "DiDegreeView"):
+        features = dict(features)
     if hasattr(features, "vectors"):
         features = features.to_pandas()
     if isinstance(features, Mapping):
         features = pd.Series(list(features.values()), as_index(list(features)))
+    if isinstance(features, pd.Series) and len(features) and all(isinstance(row, Mapping) for row in features):
+        features = pd.DataFrame(features.tolist(), features.index)
     if isinstance(features, pd.Series):
         features = features.to_frame("feature" if features.name is None else features.name)
     if is_table(features):

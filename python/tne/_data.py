@@ -1,7 +1,7 @@
 """A graph of any kind, with all that comes with it, as a data set of the compiled half."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tne import _native
-from tne._columns import feature_argument, is_path, label_pairs, node_attribute, split_table
+from tne._columns import feature_argument, is_path, label_pairs, node_attribute, refuse_unknown, split_table
 from tne._listing import Listing, listing_of
 from tne._nodes import Nodes, as_index, names_of
 from tne._session import take, to_json
@@ -53,8 +53,11 @@ def take_reading(keywords: dict[str, Any]) -> dict[str, Any]:
 def load_data(graph: Any, keywords: dict[str, Any], session: _native.Session) -> Data:
     """Reads `graph`, and removes the keywords that are about it."""
     reading = take_reading(keywords)
+    for name in ["features", "labels"]:
+        refuse_unknown(graph, reading.get(name))
     held = take(
-        reading, [name for name in ["features", "labels", "split", "test_edges"] if _is_held(graph, reading.get(name))]
+        reading,
+        [name for name in ["features", "labels", "split", "test_edges"] if _is_held(graph, name, reading.get(name))],
     )
     nodes = keywords.pop("nodes", None)
     reading.setdefault("name", None if is_path(graph) else "graph")
@@ -78,12 +81,11 @@ def load_data(graph: Any, keywords: dict[str, Any], session: _native.Session) ->
     return Data(native, own, listed)
 
 
-def _is_held(graph: Any, given: Any) -> bool:
-    """Whether it is in memory, rather than the name of one or more files."""
-    parts = given if isinstance(given, list) and given else [given]
-    if given is None or not all(map(is_path, parts)):
-        return given is not None
-    return any(node_attribute(graph, part) for part in parts)
+def _is_held(graph: Any, name: str, given: Any) -> bool:
+    """Whether it is in memory, rather than the name of a file or, for a split, of several."""
+    if name == "split" and isinstance(given, list) and given and all(map(is_path, given)):
+        return not any(map(os.path.exists, given))
+    return bool(node_attribute(graph, given)) if is_path(given) else given is not None
 
 
 def _listing(graph: Any, reading: dict[str, Any], nodes: Any) -> Listing:
@@ -93,10 +95,8 @@ def _listing(graph: Any, reading: dict[str, Any], nodes: Any) -> Listing:
     nodes = nodes.tolist() if hasattr(nodes, "tolist") else list(nodes)
     if len(set(nodes)) < len(nodes):
         raise ValueError("`nodes` lists a node twice")
-    if len(listing.seconds) and not listing.two_sided and len(nodes) == len(listing.nodes):
-        # A square matrix's rows have only numbers, so `nodes` names them.
-        listing.nodes = nodes
-        return listing
+    if listing.is_nameless:
+        return _named(listing, nodes)
     position = {node: index for index, node in enumerate(listing.nodes)}
     if unlisted := position.keys() - set(nodes):
         raise ValueError(f"the graph has a node that `nodes` lacks: {unlisted.pop()!r}")
@@ -106,15 +106,29 @@ def _listing(graph: Any, reading: dict[str, Any], nodes: Any) -> Listing:
     return listing
 
 
+def _named(matrix: Listing, nodes: list[Any]) -> Listing:
+    """Gives names to a matrix's rows and, if it isn't square, then to its columns."""
+    height, width = len(matrix.firsts), len(matrix.seconds)
+    offset = height if matrix.two_sided else 0
+    if len(nodes) != offset + width:
+        wanted = f"{height} rows and then its {width} columns" if matrix.two_sided else f"{height} rows"
+        raise ValueError(f"`nodes` must name the matrix's {wanted}, but has {len(nodes)} names")
+    return replace(matrix, nodes=nodes, targets=matrix.targets + offset, seconds=matrix.seconds + offset)
+
+
 def _opened(
     listing: Listing, reading: dict[str, Any], session: _native.Session
 ) -> tuple[_native.Opened, Nodes, dict[str, Any]]:
     items, names = listing.nodes, names_of(listing.nodes)
     opened = _native.Opened.of_listing(session, to_json(reading), names, listing)
     sides = opened.names().sides()
-    listed = dict(zip(names, items, strict=True)) if sides and sides[0] else {}
-    nodes = Nodes(opened.names(), items, names, is_typed=True, order=listing.order)
-    return opened, nodes, listed
+    order, listed = listing.order, {}
+    if sides and sides[0]:
+        # The second side follows the first, in the same order.
+        listed, seconds = dict(zip(names, items, strict=True)), [sides[0] + name for name in names]
+        order = None if order is None else np.concatenate([order, np.asarray(order) + len(names)])
+        items, names = items + seconds, names + seconds
+    return opened, Nodes(opened.names(), items, names, is_typed=True, order=order), listed
 
 
 def _test_edges(edges: Any, nodes: Nodes, reading: dict[str, Any], session: _native.Session) -> _native.Opened:

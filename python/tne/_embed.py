@@ -1,5 +1,6 @@
 """From a graph to vectors."""
 
+import re
 from os import PathLike
 from typing import Any
 
@@ -62,7 +63,11 @@ def _anchored(graph: Any, old: Any, keeps: bool, settings: dict[str, Any]) -> Em
         before = Nodes(_native.NodeNames(names), before.items, names, is_typed=True)
     placed = data.native.anchored(session, to_json(settings), old._compiled(session, before), keeps)
     gone = np.flatnonzero(nodes.canonical.rows(before.names) < 0)
-    items, names = nodes.items + [before.items[i] for i in gone], nodes.names + [before.names[i] for i in gone]
+    departed = [before.items[i] for i in gone]
+    if not before.is_typed and all(isinstance(node, int | np.integer) for node in nodes.items):
+        # A file holds texts, but these nodes were numbers like the others.
+        departed = [int(name) if re.fullmatch("0|-?[1-9][0-9]*", name) else name for name in departed]
+    items, names = nodes.items + departed, nodes.names + [before.names[i] for i in gone]
     return Embedding._of(placed, Nodes(placed.names(), items, names, nodes.is_typed))
 
 

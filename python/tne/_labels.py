@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from tne._columns import is_path, label_pairs, node_attribute, split_table
+from tne._columns import is_path, label_pairs, node_attribute, refuse_unknown, split_table
 from tne._data import load_data
 from tne._embedding import Embedding, as_embedding, in_callers_order
 from tne._nodes import Nodes, as_index
@@ -14,6 +14,7 @@ from tne._session import only_session, take_session, to_json
 
 def label_argument(labels: Any, graph: Any, nodes: Nodes, keywords: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """The labels for the compiled half, and the caller's own label for each name. Removes a file's keywords."""
+    refuse_unknown(graph, labels)
     labels = node_attribute(graph, labels) or labels
     if is_path(labels):
         return (os.fspath(labels), keywords.pop("node_column", None), keywords.pop("label_column", None)), {}

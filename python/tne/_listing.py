@@ -36,6 +36,8 @@ class Listing:
     directed: bool = False
     two_sided: bool = False
     parallel: bool = False
+    is_nameless: bool = False
+    """Whether the nodes only number a matrix's rows and columns."""
     order: Any = None
     """The positions in the caller's order, if that is another."""
 
@@ -107,7 +109,9 @@ def listing_of(graph: Any, reading: dict[str, Any]) -> Listing:
         return _of_igraph(graph, reading)
     if is_table(graph):
         return _of_table(to_pandas(graph), reading)
-    if isinstance(graph, list | tuple | set) or is_a(graph, "networkx.classes.reportviews", "OutEdgeView"):
+    if is_a(graph, "networkx.classes.reportviews", "OutEdgeView", "OutEdgeDataView"):
+        raise TypeError("pass the NetworkX graph itself; a view of its edges leaves out direction, weights or nodes")
+    if isinstance(graph, list | tuple | set):
         return _of_pairs(list(graph), reading)
     if isinstance(graph, np.ndarray) and not _is_square(graph):
         return _of_array(np.asarray(graph), reading)
@@ -223,6 +227,7 @@ def _of_matrix(matrix: Any, reading: dict[str, Any]) -> Listing:
         firsts=np.arange(height),
         seconds=np.arange(width),
         two_sided=height != width,
+        is_nameless=True,
     )
 
 
@@ -249,12 +254,17 @@ def _of_columns(table: pd.DataFrame, reading: dict[str, Any]) -> Listing:
     return _of_table(table.set_axis(["source", "target", "weight"][: table.shape[1]], axis=1), reading)
 
 
+def _is_adjacency(table: pd.DataFrame) -> bool:
+    """From a CSV file, the same nodes are numbers in the index and texts in the header."""
+    return len(table) == table.shape[1] and bool(table.index.astype(str).equals(table.columns.astype(str)))
+
+
 def _of_table(table: pd.DataFrame, reading: dict[str, Any]) -> Listing:
     if table.empty:
         return Listing([], [], [])
-    if len(table) > 3 and table.index.equals(table.columns) and "columns" not in reading:
+    if len(table) > 3 and _is_adjacency(table) and "columns" not in reading:
         listing = _of_matrix(table.to_numpy(), reading)
-        listing.nodes = table.index.tolist()
+        listing.nodes, listing.is_nameless = table.index.tolist(), False
         return listing
     has_header = not table.columns.equals(pd.RangeIndex(table.shape[1])) or any(
         name in reading for name in ["columns", "weight_column", "time_column"]

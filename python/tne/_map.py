@@ -30,6 +30,8 @@ class Looks:
 
 
 def _by_row(what: str, given: Any, graph: Any, nodes: Nodes) -> list[Any]:
+    if isinstance(given, str) and not node_attribute(graph, given):
+        raise ValueError(f"`{what}` names an attribute of the nodes of `graph`, and there is no {given!r}")
     values: list[Any] = [None] * len(nodes)
     for node, value in by_node(what, node_attribute(graph, given) or given, nodes):
         if (position := nodes.get(node)) is not None:

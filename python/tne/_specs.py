@@ -76,8 +76,8 @@ class _Objects:
     def dispatch(self, number: int, edges: _native.Edges, seed: int) -> NDArray[np.float32]:
         """Runs a function on a data set's graph, or on what a split leaves of one."""
         canonical = edges.names()
-        holders = [data.nodes for data in self.datasets if (data.nodes.canonical.rows(canonical.texts()) >= 0).all()]
-        nodes = min(holders, key=len).among(canonical) if holders else Nodes.of_file(canonical)
+        holders = {size: data for data in reversed(self.datasets) if (size := data.native.size_if_holding(edges))}
+        nodes = holders[min(holders)].nodes.among(canonical) if holders else Nodes.of_file(canonical)
         vectors = _rows_for(nodes, self.functions[number](Graph._of(edges, nodes), seed))
         return vectors[nodes.positions].ravel()
 

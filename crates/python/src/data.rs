@@ -193,6 +193,12 @@ pub fn data_settings() -> &'static [&'static str] {
     serde_aux::serde_introspection::serde_introspect::<DataSpec>()
 }
 
+/// The names of the public data sets.
+#[pyfunction]
+pub fn dataset_names() -> Vec<String> {
+    DataSpec::known_names().map(Into::into).collect()
+}
+
 /// A planted graph, and the community of each of its nodes.
 #[pyfunction]
 pub fn generate(py: Python, session: &Session, settings: &str) -> PyResult<(Edges, Vec<String>)> {

@@ -43,6 +43,15 @@ impl Data {
         session.call(py, |_| Ok(serde_json::to_string(&self.0.info())?))
     }
 
+    /// The number of its edges, if all of `edges` are among them.
+    fn size_if_holding(&self, edges: &Edges) -> Option<usize> {
+        let (own, part) = (&self.0.graph, &edges.0);
+        let rows: Vec<u32> = part.names().iter().map(|name| own.names().find(name)).collect::<Option<_>>()?;
+        part.edges()
+            .all(|(u, v, _)| own.has_edge(rows[u as usize], rows[v as usize]))
+            .then(|| own.edge_count())
+    }
+
     /// Refuses features that repeat the labels.
     fn refuse_labels(&self, py: Python, session: &Session, labels: LabelArgument) -> PyResult<()> {
         let (Some(features), names) = (&self.0.features, self.0.graph.names()) else { return Ok(()) };

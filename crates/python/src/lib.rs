@@ -29,7 +29,9 @@ fn main(py: Python, arguments: Vec<OsString>, program: Vec<OsString>) -> u8 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::data::{Data, Edges, Opened, data_settings, edge_attributes, edge_columns, generate};
+    use super::data::{
+        Data, Edges, Opened, data_settings, dataset_names, edge_attributes, edge_columns, generate,
+    };
     #[pymodule_export]
     use super::graph_calls::link_settings;
     #[pymodule_export]
