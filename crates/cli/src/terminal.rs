@@ -1,6 +1,6 @@
 //! Notes and progress on standard error: a bar in a terminal, and a line now and then in a log.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,6 +23,8 @@ pub struct Terminal {
     quiet: bool,
     bar: ProgressBar,
     clock: Mutex<Clock>,
+    /// The notes so far, none of which is repeated.
+    said: Mutex<HashSet<String>>,
     pub cancelled: AtomicBool,
 }
 
@@ -42,6 +44,7 @@ impl Terminal {
         let clock = Clock { starts: HashMap::new(), last_shown: Instant::now() };
         Self {
             quiet,
+            said: Mutex::default(),
             bar: bar.with_style(style("{spinner} {elapsed} {wide_msg}")),
             clock: clock.into(),
             cancelled: false.into(),
@@ -113,8 +116,9 @@ impl Observer for Terminal {
     }
 
     fn note(&self, note: &Message) {
-        if !self.quiet {
-            self.warn(note.spelled(as_flag));
+        let text = note.spelled(as_flag);
+        if !self.quiet && self.said.lock().unwrap_or_else(PoisonError::into_inner).insert(text.clone()) {
+            self.warn(text);
         }
     }
 

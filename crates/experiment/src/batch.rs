@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use indexmap::IndexMap;
 use itertools::Itertools;
 use tne_context::{Context, checkpoint, inform, note};
 use toml::Value;
@@ -48,8 +49,19 @@ impl Batch {
     }
 
     /// The stages that must run, given what `store` has.
-    pub fn missing(&self, store: &Store) -> Vec<Job> {
-        in_order(self.goals(), &|job| store.contains(job.key()))
+    pub fn missing(&self, store: &Store, context: &Context) -> Vec<Job> {
+        let slowed = self.slowed(store, context);
+        let is_done = |job: &Job| store.contains(job.key()) && !slowed.contains_key(job.key());
+        in_order(self.goals().chain(slowed.values().cloned()), &is_done)
+    }
+
+    /// The stored stages, by key, that a spec wants timed alone but that had only a share of the threads.
+    fn slowed(&self, store: &Store, context: &Context) -> IndexMap<String, Job> {
+        let threads = context.thread_count();
+        let timed =
+            self.plans.iter().filter(|(plan, _)| plan.spec.timed).flat_map(|(plan, _)| plan.timed_stages());
+        let slowed = timed.filter(|job| store.usage(job.key()).is_some_and(|usage| usage.threads < threads));
+        slowed.map(|job| (job.key().into(), job)).collect()
     }
 
     fn goals(&self) -> impl Iterator<Item = Job> {
@@ -59,7 +71,7 @@ impl Batch {
     /// Runs the missing stages and saves each plan's scores. A stage that fails costs only the scores
     /// that depend on it, and is listed in the manifest.
     pub fn run(&self, store: &Store, context: &Context, watcher: Watcher) -> Result<Vec<Folder>> {
-        let jobs = self.missing(store);
+        let jobs = self.missing(store, context);
         if let Some(largest) = jobs.iter().max_by_key(|job| job.memory()) {
             context.admit(&largest.describe(), largest.memory())?;
         }
@@ -67,6 +79,7 @@ impl Batch {
             let mut folders: Vec<Folder> =
                 self.plans.iter().map(|(plan, path)| Folder::create(path, plan)).try_collect()?;
             inform(format!("{} stages to compute", jobs.len()));
+            self.slowed(store, context).keys().for_each(|key| store.forget(key));
             let timed = self.plans.iter().any(|(plan, _)| plan.spec.timed);
             let outcomes = schedule::run(&jobs, timed, store, context, watcher);
             checkpoint()?;

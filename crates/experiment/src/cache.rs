@@ -60,6 +60,11 @@ impl Cache {
         self.path(key).exists()
     }
 
+    /// A read-only cache keeps the entry.
+    pub(crate) fn remove(&self, key: &str) {
+        let _ = fs::remove_file(self.path(key));
+    }
+
     pub(crate) fn read<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         let bytes = fs::read(self.path(key)).ok()?;
         let content = Self::verified(key, bytes.get(USAGE_BYTES..)?)?;

@@ -65,8 +65,9 @@ pub(crate) fn keep(plan: &Plan, trials: &[&Trial], store: &Store, folder: &mut F
 fn embeddings(all: &[Kept], store: &Store, folder: &mut Folder) -> Result<()> {
     let mut records = Vec::new();
     for kept in all {
-        let path =
-            folder.claim_new(&format!("embeddings/{}", Folder::file_name(&kept.title())), "parquet")?;
+        // A plus often tells a method from its forerunner.
+        let name = Folder::file_name(&kept.title().replace('+', " plus "));
+        let path = folder.claim_new(&format!("embeddings/{name}"), "parquet")?;
         tne_io::write::embedding::write(&kept.embed.embedding(store)?, &path)?;
         records.push(kept.record(&path.file_name().unwrap_or_default().to_string_lossy()));
     }

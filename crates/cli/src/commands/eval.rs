@@ -47,7 +47,7 @@ pub struct Classify {
     embedding: PathBuf,
     #[command(flatten)]
     labels: LabelArgs,
-    /// Your own split, with the columns node and part (train, validation or test). Several are repeats
+    /// Your own split, with the columns node and part (train, validation or test). Repeat the flag for several
     #[arg(long, value_name = "FILE")]
     split: Vec<PathBuf>,
     #[command(flatten)]

@@ -42,7 +42,7 @@ impl Run {
     pub fn run(&self, session: &Session) -> Result<()> {
         let batch = self.specs.batch(session)?;
         let store = Store::on_disk(Cache::of_user()?);
-        let missing = batch.missing(&store);
+        let missing = batch.missing(&store, &session.context);
         if self.dry_run {
             return session.print(listing(&batch.stages(), &missing));
         }

@@ -38,7 +38,7 @@ fn given_splits_are_repeats_in_any_layout_and_in_a_spec() {
         "s.toml",
         data + "[classify]\nmetrics = ['accuracy']\ntrain_ratio = [0.1, 0.5]\n[[methods]]\nmethod = 'rolx'",
     );
-    place.ok("run s.toml");
+    assert!(place.ok("run s.toml").contains("has its own split, so `train_ratio`"));
     let summary = place.text("results/s/summary.csv");
     assert!(summary.lines().count() == 2 && summary.contains(&format!("{mean:.6}")), "{summary}");
     assert!(place.text("results/s/tables/s.tex").contains("a given part"));
@@ -75,6 +75,54 @@ fn a_cached_stage_keeps_what_it_took_and_a_program_goes_by_its_name() {
 }
 
 #[test]
+fn a_timed_run_repeats_what_had_only_a_share_of_the_threads() {
+    let place = Place::new().with_planted_graph();
+    place.write("s.toml", format!("{DATA}{TWO_METHODS}"));
+    place.ok("run s.toml --out shared --threads 2");
+    assert_eq!(manifest(&place, "shared")["timings"][0]["threads"], 1);
+    place.ok("run s.toml --out timed --threads 2 --set timed=true");
+    assert_eq!(manifest(&place, "timed")["timings"][0]["threads"], 2);
+    assert!(
+        place.ok("run s.toml --out again --threads 2 --set timed=true").contains("\n0 stages to compute")
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_programs_peak_memory_counts_after_it_is_freed() {
+    let place = Place::new().with_planted_graph();
+    place.write(
+        "own.sh",
+        "block=$(head -c 20000000 /dev/zero | tr '\\0' x); block=; sleep 0.5; seq -f %g,0.5 0 399 > $1",
+    );
+    place.write(
+        "s.toml",
+        format!("{DATA}[classify]\nrepeats = 1\n[[methods]]\ncommand = 'sh own.sh {{output}}'"),
+    );
+    place.ok("run s.toml --out out");
+    assert!(manifest(&place, "out")["timings"][0]["peak_bytes"].as_u64().unwrap() > 20_000_000);
+}
+
+#[test]
+fn a_table_explains_what_it_cannot_test_and_sets_greek_as_mathematics() {
+    let place = Place::new().with_planted_graph();
+    place.write("a.csv", split(0).map(|(node, part)| format!("{node},{part}\n")).join(""));
+    place.ok("embed g.csv -o good.csv --dim 8");
+    place.ok("embed g.csv -o poor.csv --method rolx");
+    let methods = [("α≤1", "good"), ("Ω", "poor")]
+        .map(|(name, file)| format!("[[methods]]\nname = '{name}'\nembedding = '{file}.csv'\n"));
+    let data = DATA.replace(" }", ", split = 'a.csv' }");
+    place.write("s.toml", format!("seeds = [0, 1]\n{data}[classify]\n{}", methods.concat()));
+    place.ok("run s.toml --out out");
+    let table = place.text("out/tables/s-micro-f1.tex");
+    assert!(
+        table.is_ascii() && table.contains("$\\alpha$$\\leq$1") && table.contains("$\\Omega$"),
+        "{table}"
+    );
+    assert!(table.contains("the same for every seed can't be tested"), "{table}");
+}
+
+#[test]
 fn a_table_has_the_best_in_bold_stars_ranks_choices_and_its_protocol() {
     let place = Place::new().with_planted_graph();
     let data = "datasets = [{ graph = 'g.csv', labels = 'labels.csv' }, { generate = { nodes = 300, mixing = 0.1, communities = 3 } }]";
@@ -85,10 +133,16 @@ fn a_table_has_the_best_in_bold_stars_ranks_choices_and_its_protocol() {
     let table = place.text("out/tables/s-all-tasks.tex");
     let row = |name: &str| table.lines().find(|line| line.starts_with(name)).unwrap();
     assert!(row("tuned").starts_with("tuned & \\textbf{") && row("tuned").contains("}$^{*}$"), "{table}");
-    assert!(row("chosen").contains("dim=4") && !row("RolX").contains("}$^{*}$"), "{table}");
+    assert!(row("(chosen)").contains("dim=4") && !row("RolX").contains("}$^{*}$"), "{table}");
     for part in ["\\toprule", "\\cmidrule", "\\label{tab:s-all-tasks}", "50\\% of the labelled", "Holm"] {
         assert!(table.contains(part), "{part}\n{table}");
     }
+    // A heuristic can't classify, so it has no rank, and every column counts for the others.
+    let overview = place.text("out/tables/s-all-tasks.md");
+    assert!(
+        overview.lines().any(|line| line.starts_with("| degree product") && line.ends_with("|  |")),
+        "{overview}"
+    );
     let ranked = place.text("out/tables/s-micro-f1.md");
     // The second data set is so easy that both methods share its first rank.
     assert!(ranked.contains("| 1.75 |\n") && ranked.contains("| **1.25** |\n"), "{ranked}");
@@ -112,6 +166,10 @@ fn a_comparison_says_what_differs_and_tells_noise_from_a_drop() {
     assert!(said.starts_with("differs: settings: dim was 4 and is 1") && said.contains(" ± "), "{said}");
     let markdown = place.exits(1, "check worse --against old --markdown");
     assert!(markdown.starts_with("### tne check: ") && markdown.contains("| DROP | dataset=g"), "{markdown}");
+
+    place.ok("run s.toml --out swept --set dim=2,4");
+    let said = place.exits(1, "check old --against swept");
+    assert!(said.contains("4 of 8 cells fail") && !said.contains("dim=4"), "{said}");
 
     place.ok("run s.toml --out zero --seed 0");
     place.ok("check zero --against old --exact");

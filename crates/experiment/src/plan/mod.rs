@@ -145,7 +145,13 @@ impl Plan {
                 _ => None,
             });
             let of_links = self.spec.links.iter().flat_map(|_| Links::caveats(&data.graph, data.held_out()));
+            let shapes_splits =
+                |variant: &TaskVariant| matches!(&variant.task, Task::Classify(task) if task.shapes_splits());
+            let overruled = (!data.splits.is_empty() && self.tasks.iter().any(shapes_splits)).then(|| {
+                "it has its own split, so `train_ratio`, `train_per_class` and `repeats` don't apply to it".into()
+            });
             let caveats = of_methods
+                .chain(overruled)
                 .chain(of_links)
                 .chain(of_labels)
                 .unique()
@@ -161,6 +167,12 @@ impl Plan {
             .unique()
             .map(|name| format!("{}: `{name}` has no effect on any of the methods", self.spec.name));
         self.datasets.iter().flat_map(of_data).chain(idle.map(Message::from)).collect()
+    }
+
+    /// The stages whose time the results report.
+    pub(crate) fn timed_stages(&self) -> impl Iterator<Item = Job> {
+        let candidates = self.trials.iter().flat_map(|trial| &trial.candidates);
+        candidates.filter_map(Candidate::embed).flat_map(Embed::stages)
     }
 
     /// The stages whose outputs the results are made from.

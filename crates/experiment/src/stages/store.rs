@@ -71,6 +71,12 @@ impl Store {
         own.or_else(|| self.cache.as_ref()?.usage(key))
     }
 
+    /// Drops the output of the stage with this key, so that it runs again.
+    pub(crate) fn forget(&self, key: &str) {
+        self.held().remove(key);
+        self.cache.iter().for_each(|cache| cache.remove(key));
+    }
+
     /// Brings the cache back within its limit.
     pub(crate) fn trim(&self) {
         self.cache.iter().for_each(|cache| _ = cache.shrink(cache.limit()));
