@@ -58,7 +58,9 @@ fn pivot(spec: &Spec, table: &TableSpec, summary: &Summary) -> Option<Table> {
     };
     let all = summary.groups.iter().filter(is_shown).collect_vec();
     let embedded = all.iter().copied().filter(|group| !group.is_heuristic()).collect_vec();
-    let columns = divided(&embedded, &table.columns);
+    // Columns that share a heading must be neighbours.
+    let headed = divided(&embedded, &table.columns[..table.columns.len().min(1)]);
+    let columns = divided(&headed.into_iter().flat_map(|part| part.groups).collect_vec(), &table.columns);
     if columns.is_empty() {
         return None;
     }
