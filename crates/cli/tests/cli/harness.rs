@@ -123,6 +123,19 @@ fn a_table_explains_what_it_cannot_test_and_sets_greek_as_mathematics() {
 }
 
 #[test]
+fn a_long_table_goes_on_over_pages_and_keeps_columns_under_their_heading() {
+    let place = Place::new().with_planted_graph();
+    let methods = "[[methods]]\nmethod = ['spectral', 'netmf']\ndim = { from = 1, to = 40, step = 1 }";
+    let table = "[[tables]]\ntitle = 'Long'\ncolumns = ['metric', 'method']";
+    place.write("s.toml", format!("{DATA}[classify]\nrepeats = 1\nc = 1\n{methods}\n{table}"));
+    place.ok("run s.toml --out out");
+    let table = place.text("out/tables/s.tex");
+    let counts =
+        ["\\begin{table}", "\\label", "Long, continued", "\ndim = ", "\\multicolumn{2}{c}{micro-F1}"];
+    assert_eq!(counts.map(|part| table.matches(part).count()), [2, 1, 1, 40, 2], "{table}");
+}
+
+#[test]
 fn a_table_has_the_best_in_bold_stars_ranks_choices_and_its_protocol() {
     let place = Place::new().with_planted_graph();
     let data = "datasets = [{ graph = 'g.csv', labels = 'labels.csv' }, { generate = { nodes = 300, mixing = 0.1, communities = 3 } }]";

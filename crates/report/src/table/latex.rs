@@ -11,6 +11,9 @@ const LINE_DIGITS: f64 = 74.0;
 /// The width of the space between columns, and of a character of an entry's detail, in digits.
 const GAP: f64 = 2.0;
 const DETAIL_WIDTH: f64 = 0.75;
+/// About how many rows fit on a page beneath a caption, and how many of them a header takes.
+const PAGE_ROWS: usize = 38;
+const HEADER_ROWS: usize = 3;
 
 /// The signs that pdfLaTeX has only in mathematics, and their commands.
 const SIGNS: &str = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ±≤≥≠≈∞";
@@ -40,19 +43,42 @@ fn escape(text: &str) -> String {
 }
 
 impl Table {
-    /// The table as a float, which `\ref{tab:LABEL}` refers to.
+    /// The table as a float, which `\ref{tab:LABEL}` refers to. A long one goes on in further floats.
     pub(crate) fn latex(&self, label: &str) -> String {
-        let parts = self.column_runs().into_iter().map(|run| self.tabular(run));
-        let table = format!(
-            "\\begin{{table}}\n\\centering\n\\caption{{{}. {}}}\n\\label{{tab:{label}}}\n\
-             \\smallskip\\small\\setlength{{\\tabcolsep}}{{4pt}}\n{}\\end{{table}}\n",
-            escape(&self.title),
-            escape(&self.note),
-            parts.format("\n\\medskip\n")
-        );
+        let parts = self.row_runs().into_iter().cartesian_product(self.column_runs());
+        let parts = parts.map(|(rows, columns)| (HEADER_ROWS + rows.len(), self.tabular(&rows, columns)));
+        let pages = parts.coalesce(|a, b| match a.0 + b.0 {
+            height @ ..=PAGE_ROWS => Ok((height, format!("{}\n\\medskip\n{}", a.1, b.1))),
+            _ => Err((a, b)),
+        });
+        let (title, note) = (escape(&self.title), escape(&self.note));
+        let float = |(page, (_, tabulars))| {
+            let caption = match page {
+                0 => format!("\\caption{{{title}. {note}}}\n\\label{{tab:{label}}}"),
+                _ => format!("\\addtocounter{{table}}{{-1}}\n\\caption[]{{{title}, continued.}}"),
+            };
+            format!(
+                "\\begin{{table}}\n\\centering\n{caption}\n\
+                 \\smallskip\\small\\setlength{{\\tabcolsep}}{{4pt}}\n{tabulars}\\end{{table}}\n"
+            )
+        };
+        let table = pages.enumerate().map(float).join("\n");
         let engine = table.chars().find(|&letter| !suits_pdflatex(letter));
         let engine = engine.map(|letter| format!(", and XeLaTeX or LuaLaTeX with a font that has {letter}"));
         format!("% Needs \\usepackage{{booktabs}}{}\n{table}", engine.unwrap_or_default())
+    }
+
+    /// The rows, in runs that each fit down a page. A block that must be cut repeats its title.
+    fn row_runs(&self) -> Vec<Vec<&[Entry]>> {
+        let room = PAGE_ROWS - HEADER_ROWS;
+        let pieces = self.rows.chunk_by(|_, next| !self.is_block_title(next)).flat_map(|block| {
+            let (title, rows) = block.split_at(usize::from(self.is_block_title(&block[0])));
+            rows.chunks(room - title.len())
+                .map(move |rows| title.iter().chain(rows).map(Vec::as_slice).collect_vec())
+        });
+        pieces
+            .coalesce(|a, b| if a.len() + b.len() <= room { Ok([a, b].concat()) } else { Err((a, b)) })
+            .collect()
     }
 
     /// The columns after the labels, in runs that each fit across a page.
@@ -78,10 +104,10 @@ impl Table {
             .collect()
     }
 
-    fn tabular(&self, run: Range<usize>) -> String {
+    fn tabular(&self, rows: &[&[Entry]], run: Range<usize>) -> String {
         let columns = (0..self.labels).chain(run.clone()).collect_vec();
         let any_star = self.rows.iter().flatten().any(|entry| entry.has_star);
-        let line = |row: &Vec<Entry>| match self.is_block_title(row) {
+        let line = |&row: &&[Entry]| match self.is_block_title(row) {
             true => {
                 let title = escape(&row[0].text);
                 format!("\\midrule\n\\multicolumn{{{}}}{{l}}{{\\emph{{{title}}}}} \\\\\n", columns.len())
@@ -98,7 +124,7 @@ impl Table {
             "c".repeat(run.len()),
             self.shared_headings(run),
             columns.iter().map(|&column| escape(&self.header[column].own)).format(" & "),
-            self.rows.iter().map(line).join("").trim_start_matches("\\midrule\n"),
+            rows.iter().map(line).join("").trim_start_matches("\\midrule\n"),
         )
     }
 
