@@ -15,6 +15,11 @@ from ours import Bench
 ROWS = {row.__name__.replace("_", "-"): row for row in products.COMPARISONS + stages.COMPARISONS}
 
 
+def seconds(time: float) -> str:
+    """Three digits, with no exponent for long times."""
+    return f"{float(f'{time:.3g}'):g}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", help=f"some of: {' '.join(ROWS)}")
@@ -28,7 +33,7 @@ def main() -> None:
         for name in names:
             for row in ROWS[name](bench):
                 ratio = row.theirs / row.ours
-                times = f"{row.theirs:.3g} | {row.ours:.3g} | {ratio:.1f}x"
+                times = f"{seconds(row.theirs)} | {seconds(row.ours)} | {ratio:.1f}x"
                 print(f"| {row.stage} | {row.peer} | {times} | {row.quality} |", flush=True)
 
 
