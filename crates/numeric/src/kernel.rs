@@ -48,9 +48,11 @@ fn fold_to_four<S: Simd>(vector: f32x16<S>) -> f32x4<S> {
     low + high
 }
 
+/// Adds the upper half of each of four vectors to its lower half, twice, and interleaves what is left of them.
 #[inline(always)]
-fn add_pairs<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
-    a.unzip_low(b) + a.unzip_high(b)
+fn fold_together<S: Simd, V: SimdFloat<S>>([a, b, c, d]: [V; 4]) -> V {
+    let (even, odd) = (a.zip_low(c) + a.zip_high(c), b.zip_low(d) + b.zip_high(d));
+    even.zip_low(odd) + even.zip_high(odd)
 }
 
 /// The dot product of two rows.
@@ -67,7 +69,7 @@ pub fn dot<S: Simd>(simd: S, a: &[Lanes], b: &[Lanes]) -> f32 {
 #[inline(always)]
 pub fn sum_lanes<S: Simd>(vector: f32x16<S>) -> f32 {
     let [w, x, y, z]: [f32; 4] = fold_to_four(vector).into();
-    (w + x) + (y + z)
+    (w + y) + (x + z)
 }
 
 /// `target += factor * source`.
@@ -93,7 +95,8 @@ pub fn dots<S: Simd>(simd: S, left: &[&[Lanes]], right: &[&[Lanes]], out: &mut [
             let (rows, out) = (&left[row..], &mut out[row * stride + column..]);
             row += match rows.len() {
                 4.. if wide::<S>() => dot_tile::<S, 4>(simd, rows, columns, out, stride),
-                2.. if wide::<S>() => dot_tile::<S, 2>(simd, rows, columns, out, stride),
+                3 if wide::<S>() => dot_tile::<S, 3>(simd, rows, columns, out, stride),
+                2 if wide::<S>() => dot_tile::<S, 2>(simd, rows, columns, out, stride),
                 _ => dot_tile::<S, 1>(simd, rows, columns, out, stride),
             };
         }
@@ -126,11 +129,20 @@ fn dot_tile<S: Simd, const R: usize>(
             }
         }
     }
+    if R == 1 {
+        let [a, b, c, d] = sums[0];
+        fold_together([fold_to_four(a), fold_to_four(b), fold_to_four(c), fold_to_four(d)])
+            .store_slice(&mut out[..COLUMNS]);
+        return R;
+    }
+    // The same order of additions, in whole registers.
+    let mut columns = sums[0];
+    for j in 0..COLUMNS {
+        columns[j] = fold_together([sums[0][j], sums[1 % R][j], sums[2 % R][j], sums[3 % R][j]]);
+    }
+    let totals = store(fold_together(columns)).0;
     for i in 0..R {
-        let [a, b, c, d] = sums[i];
-        let first = add_pairs(fold_to_four(a), fold_to_four(b));
-        let second = add_pairs(fold_to_four(c), fold_to_four(d));
-        add_pairs(first, second).store_slice(&mut out[i * stride..][..COLUMNS]);
+        out[i * stride..][..COLUMNS].copy_from_slice(&totals[i * COLUMNS..][..COLUMNS]);
     }
     R
 }
@@ -175,6 +187,7 @@ pub fn combine<S: Simd, const ADD: bool>(
         let out = &mut out[row * out_step..];
         row += match coefficients.rows - row {
             4.. if wide::<S>() => combine_rows::<S, ADD, 4>(simd, rest, sources, out, out_step),
+            3 if wide::<S>() => combine_rows::<S, ADD, 3>(simd, rest, sources, out, out_step),
             2.. => combine_rows::<S, ADD, 2>(simd, rest, sources, out, out_step),
             _ => combine_rows::<S, ADD, 1>(simd, rest, sources, out, out_step),
         };
