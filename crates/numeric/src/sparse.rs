@@ -8,10 +8,11 @@ use crate::kernel::{load, store};
 use crate::{Lanes, Ragged, Rows, prefetch, vectorised};
 
 const ROWS_PER_TASK: usize = 128;
-/// How many entries ahead a row of the dense factor is requested from memory.
-const LOOKAHEAD: usize = 8;
+/// How many lanes of the dense factor are requested from memory before they are read. With 32, a product
+/// on a large graph takes twice as long.
+const LOOKAHEAD: usize = 256;
 /// A dense factor of fewer lanes than this stays in the caches unasked.
-const CACHED_LANES: usize = 1 << 17;
+const CACHED_LANES: usize = 1 << 15;
 
 /// A matrix as a list of `(column, value)` entries for each row.
 #[derive(Debug, Clone, PartialEq)]
@@ -84,13 +85,17 @@ impl Part<'_> {
     #[inline(always)]
     fn sum<S: Simd, const W: usize>(&self, simd: S, x: &Rows, out: &mut [Lanes]) -> usize {
         let (entries, span) = (self.matrix.0.items(), self.matrix.0.span(self.row));
-        let fetch = self.lane == 0 && x.lanes().len() > CACHED_LANES;
+        let (lanes, width) = (&x.lanes()[self.lane..], x.width());
+        let ahead = match x.lanes().len() > CACHED_LANES {
+            true => entries.get(span.start + LOOKAHEAD / W..).unwrap_or_default(),
+            false => &[],
+        };
         let mut sums = [f32x16::splat(simd, 0.0); W];
-        for (index, &(column, value)) in span.clone().zip(&entries[span]) {
-            if fetch && let Some(&(ahead, _)) = entries.get(index + LOOKAHEAD) {
-                x.row(ahead as usize).iter().for_each(prefetch);
+        for (index, &(column, value)) in entries[span].iter().enumerate() {
+            if let Some(&(column, _)) = ahead.get(index) {
+                lanes[column as usize * width..][..W].iter().for_each(prefetch);
             }
-            let source = &x.lanes()[column as usize * x.width() + self.lane..][..W];
+            let source = &lanes[column as usize * width..][..W];
             for (sum, source) in sums.iter_mut().zip(source) {
                 *sum = load(simd, source).mul_add(value, *sum);
             }

@@ -68,10 +68,7 @@ fn filter(matrix: &Sparse, mut x: Rows, cut: f64, contrast: f64) -> Result<Rows>
     let shifted =
         |(row, i): (&[(u32, f32)], u32)| row.iter().copied().chain([(i, -centre as f32)]).collect::<Vec<_>>();
     let shifted = Sparse(matrix.0.iter().zip(0..).map(shifted).collect());
-    let together = match CACHED_LANES / x.count() {
-        0 => x.dim(),
-        lanes => lanes * LANES,
-    };
+    let together = (CACHED_LANES / x.count()).max(2) * LANES;
     for mut columns in x.view_mut().axis_chunks_iter_mut(Axis(1), together) {
         let mut before = Rows::from_array(columns.view());
         let mut current = Rows::zeros(before.count(), before.dim());

@@ -246,7 +246,7 @@ impl Finder<'_> {
 
     /// Each target's cosine with `asker`, and its mean cosine with the asker's neighbours.
     fn cosines(&self, directions: &Rows, asker: u32, targets: &[u32]) -> Vec<[f32; 2]> {
-        const AHEAD: usize = 4;
+        const AHEAD: usize = 12;
         let neighbours = self.undirected.neighbours(asker);
         let mut taste = vec![Lanes::default(); directions.width()];
         let mut cosines = Vec::with_capacity(targets.len());
