@@ -1,4 +1,4 @@
-//! Forward-backward and Viterbi. Many walks advance together, so each step is a matrix product.
+//! Forward-backward. Many walks advance together, so each step is a matrix product.
 
 use bytemuck::cast_slice;
 use fearless_simd::f32x16;
@@ -12,10 +12,10 @@ const TINY: f32 = 1e-15;
 
 /// The weights of the first state and of each transition.
 pub(super) struct Chain {
-    start: Rows,
-    forward: Rows,
+    pub start: Rows,
+    pub forward: Rows,
     /// The transpose of `forward`.
-    backward: Rows,
+    pub backward: Rows,
 }
 
 /// Expected counts under the posterior over state sequences.
@@ -88,42 +88,11 @@ impl Chain {
         });
         expected
     }
-
-    /// The likeliest states of `walks`. `emissions` has a row of state probabilities for each node.
-    pub fn viterbi(&self, walks: &Walks, emissions: &Rows) -> Vec<u16> {
-        let k = self.forward.dim();
-        let mut states = vec![0; walks.items().len()];
-        let mut best = Rows::zeros(walks.iter().map(<[_]>::len).max().unwrap_or(0), k);
-        let mut reach = Rows::zeros(1, k);
-        vectorised!(simd => {
-            for (index, walk) in walks.iter().enumerate() {
-                reach.lanes_mut().copy_from_slice(self.start.row(0));
-                for (t, &node) in walk.iter().enumerate() {
-                    let top = 1.0 / dot(simd, reach.row(0), emissions.row(node as usize)).max(1e-35);
-                    multiply(simd, best.row_mut(t), reach.row(0), emissions.row(node as usize), top);
-                    reach.lanes_mut().fill(Lanes::default());
-                    for (&from, row) in best.values(t).iter().zip(self.forward.iter()) {
-                        for (reach, weight) in reach.lanes_mut().iter_mut().zip(row) {
-                            *reach = store(load(simd, reach).max(load(simd, weight) * from));
-                        }
-                    }
-                }
-                // Finding each predecessor again costs less than storing all of them.
-                reach.values_mut(0).fill(1.0);
-                for (t, state) in states[walks.span(index)].iter_mut().enumerate().rev() {
-                    let scores = best.values(t).iter().zip(reach.values(0)).map(|(best, weight)| best * weight);
-                    *state = scores.zip(0..).fold((-1.0, 0), |top, next| if next.0 > top.0 { next } else { top }).1;
-                    reach.lanes_mut().copy_from_slice(self.backward.row(*state as usize));
-                }
-            }
-        });
-        states
-    }
 }
 
 /// `out = a * b * factor`, element by element.
 #[inline(always)]
-fn multiply<S: Simd>(simd: S, out: &mut [Lanes], a: &[Lanes], b: &[Lanes], factor: f32) {
+pub(super) fn multiply<S: Simd>(simd: S, out: &mut [Lanes], a: &[Lanes], b: &[Lanes], factor: f32) {
     for (out, (a, b)) in out.iter_mut().zip(a.iter().zip(b)) {
         *out = store((load(simd, a) * f32x16::splat(simd, factor) * load(simd, b)).max(TINY));
     }
@@ -134,6 +103,7 @@ mod tests {
     use itertools::Itertools;
     use tne_numeric::Seed;
 
+    use super::super::viterbi::Viterbi;
     use super::*;
 
     const K: usize = 3;
@@ -181,7 +151,7 @@ mod tests {
             let expected = chain.expect(&walks, &emissions);
             assert!((&expected.states.view() - &states.view()).iter().all(|x| x.abs() < 1e-4));
             assert!((&expected.transitions.view() - &transitions.view()).iter().all(|x| x.abs() < 1e-4));
-            assert_eq!(chain.viterbi(&walks, &emissions), best);
+            assert_eq!(Viterbi::new(&chain).decode(&walks, &emissions), best);
         }
     }
 

@@ -6,6 +6,7 @@
 //! (t + 1)^-0.5. Positions get their topics from Viterbi under the posterior mean.
 
 mod chain;
+mod viterbi;
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
@@ -16,6 +17,7 @@ use tne_numeric::{Auto, Lanes, Rows, Seed, check, vectorised};
 use tne_samplers::{Corpus, Walks};
 
 use self::chain::{Chain, Expected};
+use self::viterbi::Viterbi;
 use crate::{DEFAULT_K, Topics, check_k};
 
 /// Walks that go through forward-backward together, as the rows of matrix products.
@@ -190,9 +192,10 @@ impl<'a> Posterior<'a> {
         let totals = self.emission_totals.view().mapv(|total| total + prior * self.emissions.count() as f32);
         let mut emissions = self.emissions.clone();
         emissions.view_mut().zip_mut_with(&totals, |count, total| *count = (*count + prior) / total);
+        let viterbi = Viterbi::new(&chain);
         (0..corpus.block_count())
             .into_par_iter()
-            .map(|block| checkpoint().map(|()| chain.viterbi(&corpus.block(block), &emissions)))
+            .map(|block| checkpoint().map(|()| viterbi.decode(&corpus.block(block), &emissions)))
             .collect()
     }
 }
