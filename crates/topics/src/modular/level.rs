@@ -1,12 +1,16 @@
 //! One level of the search: its nodes move between communities, and merge into the next level's.
 
-use std::hint::select_unpredictable;
+use std::hint::{black_box, select_unpredictable};
 
 use rand::seq::SliceRandom;
 use tne_context::{Result, checkpoint};
-use tne_numeric::{Ragged, Stream};
+use tne_numeric::{Ragged, Stream, prefetch};
 
 const VISITS_PER_CHECKPOINT: usize = 1 << 16;
+/// The nodes whose links are requested from memory together.
+const VISITS_PER_FETCH: usize = 32;
+/// A level of fewer nodes stays in the caches unasked.
+const CACHED_NODES: usize = 20_000;
 
 /// The input graph, or a graph of communities.
 pub(super) struct Level<L> {
@@ -17,7 +21,7 @@ pub(super) struct Level<L> {
     volumes: Vec<f64>,
 }
 
-impl<I: Iterator<Item = (u32, i64)>, L: Fn(usize) -> I> Level<L> {
+impl<I: DoubleEndedIterator<Item = (u32, i64)>, L: Fn(usize) -> I> Level<L> {
     pub fn new(nodes: usize, links: L, loops_count_twice: bool) -> Self {
         let own = |node: usize| {
             links(node).map(|(other, weight)| if other as usize == node { weight } else { 0 }).sum()
@@ -34,13 +38,43 @@ impl<I: Iterator<Item = (u32, i64)>, L: Fn(usize) -> I> Level<L> {
         self.volumes.len()
     }
 
+    /// Before visit number `visit` in `order`: heeds a cancellation, and now and then requests from memory what
+    /// the next visits that are `due` will read, so that their misses overlap.
+    #[inline(always)]
+    fn look_ahead(
+        &self,
+        order: &[u32],
+        visit: usize,
+        due: impl Fn(usize) -> bool,
+        fetch: impl Fn(usize),
+    ) -> Result<()> {
+        if visit.is_multiple_of(VISITS_PER_FETCH) && self.len() > CACHED_NODES {
+            let (mut next, mut count) = ([0; VISITS_PER_FETCH], 0);
+            for &node in order[visit..].iter().take(VISITS_PER_FETCH) {
+                next[count] = node as usize;
+                count += usize::from(due(node as usize));
+            }
+            for &node in &next[..count] {
+                prefetch(&self.volumes[node]);
+                prefetch(&self.loops[node]);
+                fetch(node);
+                black_box(((self.links)(node).next(), (self.links)(node).next_back()));
+            }
+            next[..count]
+                .iter()
+                .for_each(|&node| (self.links)(node).for_each(|(other, _)| fetch(other as usize)));
+        }
+        if visit.is_multiple_of(VISITS_PER_CHECKPOINT) { checkpoint() } else { Ok(()) }
+    }
+
     /// The graph between `count` communities.
-    pub fn merged(&self, communities: &[u32], count: usize) -> Links {
+    pub fn merged(&self, communities: &[u32], count: usize) -> Result<Links> {
         let (mut merged, mut tally) = (Links::default(), Tally::new(count));
-        for (members, own) in
-            Ragged::grouped(count, communities.iter().copied().zip(0usize..)).iter().zip(0..)
-        {
-            for &node in members {
+        let members = Ragged::grouped(count, communities.iter().copied().zip(0u32..));
+        for own in 0..count as u32 {
+            for visit in members.span(own as usize) {
+                self.look_ahead(members.items(), visit, |_| true, |node| prefetch(&communities[node]))?;
+                let node = members.items()[visit] as usize;
                 tally.add((self.links)(node).map(|(other, weight)| (communities[other as usize], weight)));
                 if self.loops_count_twice && self.loops[node] > 0 {
                     tally.add(std::iter::once((own, self.loops[node])));
@@ -48,7 +82,7 @@ impl<I: Iterator<Item = (u32, i64)>, L: Fn(usize) -> I> Level<L> {
             }
             merged.push(tally.drain());
         }
-        merged
+        Ok(merged)
     }
 
     /// Groups within `communities`: each node that is still alone joins the group that suits it best, if any.
@@ -60,9 +94,8 @@ impl<I: Iterator<Item = (u32, i64)>, L: Fn(usize) -> I> Level<L> {
         let mut is_joined = vec![false; self.len()];
         let penalty = resolution / self.volumes.iter().sum::<f64>();
         for (visit, node) in order.iter().map(|&node| node as usize).enumerate() {
-            if visit % VISITS_PER_CHECKPOINT == 0 {
-                checkpoint()?;
-            }
+            let fetch = |node: usize| [communities, &groups].iter().for_each(|table| prefetch(&table[node]));
+            self.look_ahead(&order, visit, |node| !is_joined[node], fetch)?;
             if is_joined[node] {
                 continue;
             }
@@ -107,9 +140,7 @@ impl<I: Iterator<Item = (u32, i64)>, L: Fn(usize) -> I> Level<L> {
         let (mut leads, mut any_moved) = (vec![-1; nodes], true);
         while std::mem::take(&mut any_moved) {
             for (visit, node) in order.iter().map(|&node| node as usize).enumerate() {
-                if visit % VISITS_PER_CHECKPOINT == 0 {
-                    checkpoint()?;
-                }
+                self.look_ahead(&order, visit, |node| leads[node] < 0, |node| prefetch(&communities[node]))?;
                 if leads[node] >= 0 {
                     continue;
                 }

@@ -126,7 +126,7 @@ impl Search {
         self.iterate(&Level::new(links.len(), |node| links[node].iter().copied(), true))
     }
 
-    fn iterate<I: Iterator<Item = (u32, i64)>>(
+    fn iterate<I: DoubleEndedIterator<Item = (u32, i64)>>(
         &mut self,
         level: &Level<impl Fn(usize) -> I>,
     ) -> Result<Hierarchy> {
@@ -137,7 +137,7 @@ impl Search {
         Ok(levels)
     }
 
-    fn move_nodes<I: Iterator<Item = (u32, i64)>>(
+    fn move_nodes<I: DoubleEndedIterator<Item = (u32, i64)>>(
         &mut self,
         level: &Level<impl Fn(usize) -> I>,
         start: Vec<u32>,
@@ -146,7 +146,7 @@ impl Search {
     }
 
     /// Improves `communities`, in which no single node wants to move, by moving groups.
-    fn merge<I: Iterator<Item = (u32, i64)>>(
+    fn merge<I: DoubleEndedIterator<Item = (u32, i64)>>(
         &mut self,
         level: &Level<impl Fn(usize) -> I>,
         communities: Vec<u32>,
@@ -160,7 +160,7 @@ impl Search {
         }
         let mut start = vec![0; count];
         groups.iter().zip(communities).for_each(|(&group, community)| start[group as usize] = community);
-        let coarse = self.merge_links(&level.merged(&groups, count), start)?;
+        let coarse = self.merge_links(&level.merged(&groups, count)?, start)?;
         let of_nodes = |coarse: &Vec<u32>| groups.iter().map(|&group| coarse[group as usize]).collect();
         let mut levels: Hierarchy = coarse.iter().map(of_nodes).collect();
         let merged = levels.pop().unwrap_or_default();
