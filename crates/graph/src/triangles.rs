@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 use tne_context::{Result, checkpoint};
-use tne_numeric::Ragged;
+use tne_numeric::{Ragged, prefetch};
 
 use crate::Graph;
 
@@ -27,6 +27,10 @@ impl Graph {
         tasks.with_min_len(per_thread).try_for_each_init(slots, |slots, first| {
             let mut found = Vec::new();
             for u in first..self.node_count().min(first + NODES_PER_TASK) {
+                if u + 1 < self.node_count() {
+                    let next = upward[u + 1].iter().filter_map(|&v| upward[v as usize].first());
+                    next.for_each(prefetch);
+                }
                 found.clear();
                 found.resize(upward[u].len() + 1, 0u32);
                 upward[u].iter().zip(1..).for_each(|(&v, slot)| slots[v as usize] = slot);

@@ -34,7 +34,7 @@ fn neighbour_sums(graph: &Graph, values: &[f64]) -> Vec<f64> {
 
 fn page_rank(graph: &Graph, degrees: &[f64]) -> Result<Vec<f64>> {
     let mut ranks = vec![1.0; degrees.len()];
-    // The error shrinks by the damping factor each round, to below 1e-7.
+    // The error shrinks by at least the damping factor each round, to below 1e-7.
     for _ in 0..100 {
         checkpoint()?;
         let stuck: f64 =
@@ -42,7 +42,11 @@ fn page_rank(graph: &Graph, degrees: &[f64]) -> Result<Vec<f64>> {
         let shares: Vec<f64> =
             ranks.iter().zip(degrees).map(|(rank, degree)| rank / degree.max(1.0)).collect();
         let everyone = 1.0 - DAMPING + DAMPING * stuck / degrees.len() as f64;
-        ranks = neighbour_sums(graph, &shares).into_iter().map(|sum| everyone + DAMPING * sum).collect();
+        let next = neighbour_sums(graph, &shares).into_iter().map(|sum| everyone + DAMPING * sum).collect();
+        let before = std::mem::replace(&mut ranks, next);
+        if before.iter().zip(&ranks).all(|(before, rank)| (rank - before).abs() < 1e-8 * rank) {
+            break;
+        }
     }
     Ok(ranks)
 }
