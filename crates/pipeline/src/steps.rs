@@ -113,7 +113,7 @@ impl FitTopics {
     /// An estimate of its peak bytes.
     pub fn memory(&self, size: Size) -> u64 {
         let tables = self.model.memory(size);
-        let walks = self.walks.as_ref().map_or(0, |walks| walks.memory(size) + 5 * walks.positions(size));
+        let walks = self.walks.as_ref().map_or(0, |walks| walks.memory(size) + 8 * walks.positions(size));
         size.graph() + tables + walks
     }
 }

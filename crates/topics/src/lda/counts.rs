@@ -8,7 +8,7 @@ use tne_numeric::kernel::{load, sum_lanes};
 use tne_numeric::{LANES, Lanes, Rows, Stream, prefetch, unit, vectorised};
 
 /// How many moves ahead their counts are requested from memory.
-const LOOKAHEAD: usize = 16;
+const LOOKAHEAD: usize = 64;
 
 /// A position whose topic changed.
 #[derive(Clone, Copy, Default)]

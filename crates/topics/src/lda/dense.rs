@@ -4,7 +4,7 @@
 use std::array::from_fn;
 use std::hint::select_unpredictable;
 
-use bytemuck::cast_slice_mut;
+use bytemuck::{cast_mut, cast_slice};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u32x16};
 use rand::Rng;
@@ -16,6 +16,9 @@ use super::counts::Counts;
 
 /// The most [`Lanes`] of topics. With more, the sparse draws are faster.
 pub(super) const MAX_WIDTH: usize = 8;
+const MAX_TOPICS: usize = MAX_WIDTH * LANES;
+/// A table of fewer lanes than this stays in the caches unasked.
+const CACHED_LANES: usize = 1 << 15;
 
 /// Draws new `topics` for `walks`.
 pub(super) fn resample(walks: &Walks, topics: &mut [u16], alpha: f32, counts: &Counts, stream: &mut Stream) {
@@ -25,6 +28,31 @@ pub(super) fn resample(walks: &Walks, topics: &mut [u16], alpha: f32, counts: &C
         2 => vectorised!(simd => sample::<_, 2>(simd, walks, topics, alpha, counts, stream)),
         5 => vectorised!(simd => sample::<_, 5>(simd, walks, topics, alpha, counts, stream)),
         _ => vectorised!(simd => sample::<_, MAX_WIDTH>(simd, walks, topics, alpha, counts, stream)),
+    }
+}
+
+/// One walk's side of the odds.
+#[derive(Clone, Copy)]
+struct Walk {
+    /// n_dk + alpha.
+    counts: [Lanes; MAX_WIDTH],
+    /// What n_vk + beta is multiplied by: `counts` times the topic's scale.
+    factors: [Lanes; MAX_WIDTH],
+    /// The running sums of the odds down each lane.
+    running: [Lanes; MAX_WIDTH],
+}
+
+/// A topic's number in `lanes`. The remainder spares a check of the bounds.
+#[inline(always)]
+fn cell(lanes: &mut [Lanes; MAX_WIDTH], topic: u16) -> &mut f32 {
+    &mut cast_mut::<_, [f32; MAX_TOPICS]>(lanes)[usize::from(topic) % MAX_TOPICS]
+}
+
+impl Walk {
+    #[inline(always)]
+    fn add(&mut self, topic: u16, change: f32, scale: f32) {
+        *cell(&mut self.counts, topic) += change;
+        *cell(&mut self.factors, topic) = *cell(&mut self.counts, topic) * scale;
     }
 }
 
@@ -39,57 +67,59 @@ fn sample<S: Simd, const WIDTH: usize>(
     stream: &mut Stream,
 ) {
     let width = if WIDTH == MAX_WIDTH { counts.by_node.width().min(MAX_WIDTH) } else { WIDTH };
-    let (nodes, table) = (walks.items(), counts.by_node.lanes());
-    let (scales, own_scales) = (&counts.scales.lanes()[..width], &counts.own_scales.lanes()[..width]);
+    let (nodes, table, beta) = (walks.items(), counts.by_node.lanes(), counts.beta);
+    let topics = &mut topics[..nodes.len()];
     let last_topic = counts.by_node.dim() as u16 - 1;
-    let numbers: [Lanes; WIDTH] = from_fn(|part| Lanes(from_fn(|lane| (part * LANES + lane) as f32)));
-    // For each walk, n_dk + alpha, and the running sums of the odds down each lane.
-    let (mut held, mut running) = ([numbers; LANES], [numbers; LANES]);
+    let [mut scales, mut own_scales] = [&counts.scales, &counts.own_scales]
+        .map(|row| from_fn(|part| row.lanes().get(part).copied().unwrap_or_default()));
+    let factors = scales.map(|scales: Lanes| Lanes(scales.0.map(|scale| alpha * scale)));
+    let empty = Walk { counts: [Lanes([alpha; LANES]); MAX_WIDTH], factors, running: factors };
+    let (mut held, mut rows) = ([empty; LANES], [&table[..width]; LANES]);
     for first in (0..walks.len()).step_by(LANES) {
         let spans: [_; LANES] =
             from_fn(|d| if first + d < walks.len() { walks.span(first + d) } else { 0..0 });
-        for (span, held) in spans.iter().zip(&mut held) {
-            held.fill(Lanes([alpha; LANES]));
-            topics[span.clone()]
-                .iter()
-                .for_each(|&topic| cast_slice_mut::<_, f32>(held)[usize::from(topic)] += 1.0);
+        for (span, walk) in spans.iter().zip(&mut held) {
+            walk.counts[..width].copy_from_slice(&empty.counts[..width]);
+            walk.factors[..width].copy_from_slice(&empty.factors[..width]);
+            topics[span.clone()].iter().for_each(|&topic| walk.add(topic, 1.0, *cell(&mut scales, topic)));
         }
-        // The last draw of each walk joins its counts in the next step. Changing them in whole vectors
-        // spares the processor from waiting for a single number to be stored.
         let ahead = spans[LANES - 1].end.saturating_sub(spans[0].start);
-        let mut drawn = [-1.0; LANES];
         for step in 0..spans.iter().map(|span| span.len()).max().unwrap_or(0) {
             let turns =
                 || (0..LANES).map(|d| (d, spans[d].start + step)).filter(|&(d, at)| at < spans[d].end);
-            let mut sums = [f32x16::splat(simd, 0.0); LANES];
+            // Each loop goes through all walks, so that single numbers are stored long before vectors read them.
             for (d, at) in turns() {
-                let row = &table[nodes[at] as usize * width..][..width];
+                rows[d] = &table[nodes[at] as usize * width..][..width];
+                // The position's own count leaves the walk, the topic and the node.
+                let with = cast_slice::<_, f32>(rows[d])[usize::from(topics[at])] + beta;
+                held[d].add(topics[at], -1.0, *cell(&mut own_scales, topics[at]) * (with - 1.0) / with);
+            }
+            if table.len() > CACHED_LANES {
                 // The same step of the next walks.
-                if let Some(&ahead) = nodes.get(at + ahead) {
-                    table[ahead as usize * width..][..width].iter().for_each(prefetch);
-                }
+                let next = turns().filter_map(|(_, at)| nodes.get(at + ahead));
+                next.for_each(|&node| table[node as usize * width..][..width].iter().for_each(prefetch));
+            }
+            let mut sums = [f32x16::splat(simd, 0.0); LANES];
+            for ((walk, row), total) in held.iter_mut().zip(rows).zip(&mut sums) {
                 let mut sum = f32x16::splat(simd, 0.0);
-                for part in 0..width {
-                    let numbers = load(simd, &numbers[part]);
-                    let is_old = numbers.simd_eq(f32::from(topics[at]));
-                    let (of_walk, of_node) =
-                        (load(simd, &held[d][part]), load(simd, &row[part]) + counts.beta);
-                    let of_walk = numbers.simd_eq(drawn[d]).select(of_walk + 1.0, of_walk);
-                    let of_walk = is_old.select(of_walk - 1.0, of_walk);
-                    let own_phi = (of_node - 1.0) * load(simd, &own_scales[part]);
-                    sum = is_old.select(own_phi, of_node * load(simd, &scales[part])).mul_add(of_walk, sum);
-                    (held[d][part], running[d][part]) = (store(of_walk), store(sum));
+                for (part, of_node) in row[..width].iter().enumerate() {
+                    sum = (load(simd, of_node) + beta).mul_add(load(simd, &walk.factors[part]), sum);
+                    if part + 1 < width {
+                        walk.running[part] = store(sum);
+                    }
                 }
-                sums[d] = sum;
+                *total = sum;
             }
             let (lanes, rests) = pick_lanes(simd, sums, stream);
             for (d, at) in turns() {
-                let lane = lanes[d] as usize % LANES;
-                let passed = running[d][..width].iter().filter(|sums| sums.0[lane] <= rests[d]).count();
+                let (walk, old, lane) = (&mut held[d], topics[at], lanes[d] as usize % LANES);
+                let passed = walk.running[..width - 1].iter().filter(|sums| sums.0[lane] <= rests[d]).count();
                 // Rounding can leave the draw just past the last topic.
                 let new = (lane + passed * LANES) as u16;
-                topics[at] = select_unpredictable(new <= last_topic, new, topics[at]);
-                drawn[d] = topics[at].into();
+                let new = select_unpredictable(new <= last_topic, new, old);
+                *cell(&mut walk.factors, old) = *cell(&mut walk.counts, old) * *cell(&mut scales, old);
+                walk.add(new, 1.0, *cell(&mut scales, new));
+                topics[at] = new;
             }
         }
     }

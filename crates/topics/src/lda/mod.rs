@@ -65,8 +65,11 @@ impl Lda {
         self.check()?;
         let seed = seed.derive("lda");
         let mut by_node = Rows::zeros(corpus.node_count(), self.k);
+        // Each sweep reads every walk, so even those of a large corpus are drawn only once.
+        let draw = |block: usize| checkpoint().map(|()| corpus.block(block));
+        let walks: Vec<_> = (0..corpus.block_count()).into_par_iter().map(draw).collect::<Result<_>>()?;
         let mut positions = Vec::new();
-        for (block, walks) in corpus.blocks().enumerate() {
+        for (block, walks) in walks.iter().enumerate() {
             let mut stream = seed.stream(block);
             let topics: Vec<u16> = walks.items().iter().map(|_| below(&mut stream, self.k) as u16).collect();
             for (&node, &topic) in walks.items().iter().zip(&topics) {
@@ -85,9 +88,9 @@ impl Lda {
                 let blocks = topics.par_iter_mut().zip(batch * batch_blocks..(batch + 1) * batch_blocks);
                 let resample = |(topics, block): (&mut Vec<u16>, usize)| {
                     progress.advance(1)?;
-                    let (walks, old) = (corpus.block(block), topics.clone());
+                    let (walks, old) = (&walks[block], topics.clone());
                     let resample = if counts.is_wide() { sparse::resample } else { dense::resample };
-                    resample(&walks, topics, self.alpha as f32, &counts, &mut seed.stream(block));
+                    resample(walks, topics, self.alpha as f32, &counts, &mut seed.stream(block));
                     Ok(counts.moves(walks.items(), &old, topics))
                 };
                 let moves: Vec<_> = blocks.map(resample).collect::<Result<_>>()?;

@@ -46,22 +46,24 @@ impl WalkTopics {
         self.held[usize::from(self.slots[topic])].count += 1.0;
     }
 
-    /// Gives a position of `node`, which has the topic `old`, a new one.
+    /// Gives a position of `node`, which has the topic `old`, a new one. It asks memory for the
+    /// counts that the node `soon` will need.
     #[inline(always)]
     fn redraw<S: Simd>(
         &mut self,
         simd: S,
-        node: usize,
+        [node, soon]: [usize; 2],
         old: usize,
         alpha: f32,
         counts: &Counts,
         stream: &mut Stream,
     ) -> usize {
-        let row = counts.by_node.values(node);
+        let (row, next) = (counts.by_node.values(node), counts.by_node.values(soon));
         let (listed_phi, own_phi) = counts.phi_with_and_without(node, old);
         self.held[usize::from(self.slots[old])].count -= 1.0;
         let mut of_walk = 0.0;
         for held in &mut self.held {
+            prefetch(&next[held.topic]);
             let phi = (row[held.topic] + counts.beta) * held.scale;
             of_walk += held.count * select_unpredictable(held.topic == old, own_phi, phi);
             held.running = of_walk;
@@ -93,7 +95,8 @@ pub(super) fn resample(walks: &Walks, topics: &mut [u16], alpha: f32, counts: &C
             if let Some(&ahead) = nodes.get(at + LOOKAHEAD) {
                 prefetch(&counts.by_node.values(ahead as usize)[usize::from(topics[at + LOOKAHEAD])]);
             }
-            topics[at] = own.redraw(simd, nodes[at] as usize, topics[at].into(), alpha, counts, stream) as u16;
+            let pair = [at, (at + 2).min(nodes.len() - 1)].map(|at| nodes[at] as usize);
+            topics[at] = own.redraw(simd, pair, topics[at].into(), alpha, counts, stream) as u16;
         }
     });
 }
