@@ -6,9 +6,11 @@
 //! rate is therefore capped by how often it is *expected* to be hit. Being fixed, the cap favours
 //! neither positive nor negative pairs, and leaves the optimum where it was.
 
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
 use rayon::prelude::*;
 use tne_context::{Progress, Result};
-use tne_numeric::kernel::{add_scaled, dot};
+use tne_numeric::kernel::{add_scaled, load, store, sum_lanes};
 use tne_numeric::{Lanes, Ragged, Rows, prefetch, vectorised};
 
 use super::group::{CENTRES, Changes, Group, WALKS};
@@ -29,6 +31,8 @@ const MAX_PULL: f64 = 0.5;
 const MAX_CHANGE: f32 = 1.0;
 /// Matrices of fewer lanes than this stay in the caches unasked.
 const CACHED_LANES: usize = 1 << 17;
+/// How many changes ahead their rows are requested from memory.
+const LOOKAHEAD: usize = 16;
 
 struct Batches<'a> {
     text: &'a Text<'a>,
@@ -96,7 +100,7 @@ fn apply(model: &mut Model, groups: &[Group], rate: f32, caps: &[Vec<f32>; 2], f
         let mut own = Vec::new();
         for (side, (rows, first)) in [inputs, contexts].into_iter().enumerate() {
             for group in groups {
-                let Changes { rows: targets, lanes } =
+                let Changes { rows: targets, lanes, .. } =
                     if side == 0 { &group.inputs } else { &group.contexts };
                 own.resize(targets.len() + 1, (0, 0));
                 let mut count = 0;
@@ -106,21 +110,32 @@ fn apply(model: &mut Model, groups: &[Group], rate: f32, caps: &[Vec<f32>; 2], f
                 }
                 vectorised!(simd => {
                     for (index, &(slot, row)) in own[..count].iter().enumerate() {
-                        if fetch && index + 4 < count {
-                            rows[own[index + 4].1 * width..][..width].iter().for_each(prefetch);
+                        if fetch && index + LOOKAHEAD < count {
+                            rows[own[index + LOOKAHEAD].1 * width..][..width].iter().for_each(prefetch);
                         }
-                        let change = &lanes[slot * width..][..width];
-                        let mut rate = rate.min(caps[side][first + row]);
-                        let squared = rate * rate * dot(simd, change, change);
-                        if squared > MAX_CHANGE * MAX_CHANGE {
-                            rate *= MAX_CHANGE / squared.sqrt();
-                        }
-                        add_scaled(simd, &mut rows[row * width..][..width], rate, change);
+                        let rate = rate.min(caps[side][first + row]);
+                        step(simd, &mut rows[row * width..][..width], rate, &lanes[slot * width..][..width]);
                     }
                 });
             }
         }
     });
+}
+
+/// `row += rate * change`, but by at most [`MAX_CHANGE`]. Taking back a rare excess spares a pass.
+#[inline(always)]
+fn step<S: Simd>(simd: S, row: &mut [Lanes], rate: f32, change: &[Lanes]) {
+    let mut squares = f32x16::splat(simd, 0.0);
+    for (row, change) in row.iter_mut().zip(change) {
+        let change = load(simd, change);
+        *row = store(change.mul_add(rate, load(simd, row)));
+        squares = change.mul_add(change, squares);
+    }
+    let squared = rate * rate * sum_lanes(squares);
+    if squared > MAX_CHANGE * MAX_CHANGE {
+        std::hint::cold_path();
+        add_scaled(simd, row, rate * (MAX_CHANGE / squared.sqrt() - 1.0), change);
+    }
 }
 
 /// `matrix` in exactly `parts` parts, each with the number of its first row.

@@ -5,6 +5,8 @@
 //! inputs from *different* walks form a tile and share one set of draws, weighted to keep the
 //! expected gradient. Inputs of one walk are alike, and would all push a shared draw the same way.
 
+use std::hint::select_unpredictable;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 use tne_numeric::kernel::{COLUMNS, Coefficients, Simd, combine, dots, load, sigmoid, store};
 use tne_numeric::{LANES, Lanes, Rows, Stream, prefetch, vectorised};
@@ -20,12 +22,14 @@ pub(super) const CENTRES: usize = 16;
 const DRAWS: usize = 16;
 /// The positions that a negative tile stands for, at most. With 80, F1 falls by up to 0.005.
 const POSITIONS_PER_TILE: usize = 40;
+const HASH_BITS: u32 = 9;
 
 /// Gradients for some rows of a matrix. A row may occur more than once.
-#[derive(Default)]
 pub(super) struct Changes {
     pub rows: Vec<u32>,
     pub lanes: Vec<Lanes>,
+    /// Where each row last stood in a tile, by its hash. A collision only lists a row twice.
+    places: [u32; 1 << HASH_BITS],
 }
 
 /// The end of one walk's tile in the group's inputs, contexts and weights.
@@ -45,26 +49,16 @@ pub(super) struct Group {
     masses: Vec<f32>,
     scores: Vec<Lanes>,
     columns: Vec<usize>,
+    /// The weight of a pair by the context's place, around a centre in the middle.
+    profile: Vec<f32>,
     stream: Stream,
     fetch: bool,
 }
 
-/// The position of `row` in `rows[from..]`, to which it is added if new.
-#[inline(always)]
-fn slot(rows: &mut Vec<u32>, from: usize, row: u32) -> usize {
-    let count = rows.len() - from;
-    // Scanning to the end is faster than a branch that can't be predicted.
-    let slot =
-        rows[from..].iter().enumerate().fold(count, |slot, (i, &other)| if other == row { i } else { slot });
-    rows.push(row);
-    rows.truncate(from + count + usize::from(slot == count));
-    slot
-}
-
 impl Group {
     pub fn new(stream: Stream, fetch: bool) -> Self {
-        let (inputs, contexts, tiles, weights, masses, scores, columns) = Default::default();
-        Self { inputs, contexts, tiles, weights, masses, scores, columns, stream, fetch }
+        let (inputs, contexts, tiles, weights, masses, scores, columns, profile) = Default::default();
+        Self { inputs, contexts, tiles, weights, masses, scores, columns, profile, stream, fetch }
     }
 
     /// Computes the changes for the positions from `first` on in each of `sentences`.
@@ -105,29 +99,29 @@ impl Group {
         };
         let seen = first.saturating_sub(reach)..sentence.len().min(centres.end + reach);
         let start = self.tiles.last().copied().unwrap_or_default();
-        self.columns.clear();
-        self.columns.extend(
-            sentence[seen.clone()]
-                .iter()
-                .map(|token| slot(&mut self.contexts.rows, start.contexts, token.node)),
-        );
         let mut slots = [0; CENTRES];
-        for (row, token) in slots.iter_mut().zip(&sentence[centres.clone()]) {
-            *row = slot(&mut self.inputs.rows, start.inputs, token.input);
-        }
+        self.columns.resize(seen.len(), 0);
+        self.contexts.add_tile(sentence[seen.clone()].iter().map(|token| token.node), &mut self.columns);
+        self.inputs
+            .add_tile(sentence[centres.clone()].iter().map(|token| token.input), &mut slots[..centres.len()]);
         let stride = (self.contexts.rows.len() - start.contexts).next_multiple_of(COLUMNS);
         let cells = (self.inputs.rows.len() - start.inputs) * stride;
         self.weights.resize(start.weights + cells.div_ceil(LANES), Lanes::default());
         self.masses.resize(self.inputs.rows.len(), 0.0);
         let weights: &mut [f32] = cast_slice_mut(&mut self.weights[start.weights..]);
+        if self.profile.len() <= 2 * seen.len() {
+            let weight = |place: usize| match place.abs_diff(seen.len()) {
+                0 => 0.0,
+                distance => (1.0 + fade - fade * distance as f32).max(0.0),
+            };
+            self.profile = (0..=2 * seen.len()).map(weight).collect();
+        }
         for (centre, row) in centres.clone().zip(slots) {
-            let (weights, at, mut mass) = (&mut weights[row * stride..][..stride], centre - seen.start, 0.0);
-            for (other, &column) in self.columns.iter().enumerate() {
-                let weight = if other == at {
-                    0.0
-                } else {
-                    (1.0 + fade - fade * other.abs_diff(at) as i32 as f32).max(0.0)
-                };
+            let (weights, mut mass) = (&mut weights[row * stride..][..stride], 0.0);
+            let at = centre - seen.start;
+            let near = at.saturating_sub(reach)..seen.len().min(at + reach + 1);
+            let profile = &self.profile[self.profile.len() / 2 + near.start - at..];
+            for (&column, weight) in self.columns[near].iter().zip(profile) {
                 weights[column] += weight;
                 mass += weight;
             }
@@ -203,7 +197,31 @@ impl Group {
     }
 }
 
+impl Default for Changes {
+    fn default() -> Self {
+        Self { rows: Vec::new(), lanes: Vec::new(), places: [0; _] }
+    }
+}
+
 impl Changes {
+    /// Adds the `rows` of a tile, and sets `slots` to their positions in it. Repeated rows share one.
+    #[inline(always)]
+    fn add_tile(&mut self, rows: impl Iterator<Item = u32>, slots: &mut [usize]) {
+        let (from, mut count) = (self.rows.len(), 0);
+        self.rows.resize(from + slots.len(), 0);
+        let tile = &mut self.rows[from..];
+        for (slot, row) in slots.iter_mut().zip(rows) {
+            let place = &mut self.places[(row.wrapping_mul(0x9e37_79b9) >> (32 - HASH_BITS)) as usize];
+            // Written without a branch, which would be mispredicted.
+            tile[count] = row;
+            let earlier = (*place as usize).min(count);
+            *slot = select_unpredictable(tile[earlier] == row, earlier, count);
+            *place = *slot as u32;
+            count += usize::from(*slot == count);
+        }
+        self.rows.truncate(from + count);
+    }
+
     /// Makes room for the gradients, and returns the rows of `matrix` that they belong to.
     fn gather<'m>(&mut self, matrix: &'m Rows, fetch: bool) -> Vec<&'m [Lanes]> {
         self.lanes.resize(self.lanes.len().max(self.rows.len() * matrix.width()), Lanes::default());

@@ -8,7 +8,7 @@ use tne_topics::Topics;
 use super::{FINAL_RATE, SkipGram};
 
 /// A position of a walk.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Token {
     /// Its row of the input matrix.
     pub input: u32,
@@ -64,16 +64,23 @@ impl<'a> Text<'a> {
         let walks = self.corpus.block(block);
         let topics = self.topics.map(|topics| topics.assign(block, &walks));
         let (nodes, inputs) = (walks.items(), topics.as_deref().unwrap_or(walks.items()));
-        let mut sentences = Ragged::default();
-        for span in (0..walks.len()).map(|walk| walks.span(walk)) {
+        let (mut tokens, mut count) = (vec![Token::default(); nodes.len()], 0);
+        let thin = |walk: usize| {
+            let (span, before) = (walks.span(walk), count);
             let source = self.corpus.holds_neighbourhoods().then_some(span.start);
-            let survivors = span.filter(|&at| {
+            for at in span {
                 let chance = self.kept[nodes[at] as usize];
-                chance == 1.0 || Some(at) == source || unit(&mut stream) < chance
-            });
-            sentences.push(survivors.map(|at| Token { input: inputs[at], node: nodes[at] }));
-        }
-        sentences
+                tokens[count] = Token { input: inputs[at], node: nodes[at] };
+                count += match chance == 1.0 || Some(at) == source {
+                    true => 1,
+                    false => usize::from(unit(&mut stream) < chance),
+                };
+            }
+            count - before
+        };
+        let lengths: Vec<usize> = (0..walks.len()).map(thin).collect();
+        tokens.truncate(count);
+        Ragged::from_lengths(lengths, tokens)
     }
 
     /// The learning rate at a share `done` of the way through block `step`.
