@@ -50,7 +50,10 @@ impl Batch {
 
     /// The stages that must run, given what `store` has.
     pub fn missing(&self, store: &Store, context: &Context) -> Vec<Job> {
-        let slowed = self.slowed(store, context);
+        self.needed(store, &self.slowed(store, context))
+    }
+
+    fn needed(&self, store: &Store, slowed: &IndexMap<String, Job>) -> Vec<Job> {
         let is_done = |job: &Job| store.contains(job.key()) && !slowed.contains_key(job.key());
         in_order(self.goals().chain(slowed.values().cloned()), &is_done)
     }
@@ -71,7 +74,8 @@ impl Batch {
     /// Runs the missing stages and saves each plan's scores. A stage that fails costs only the scores
     /// that depend on it, and is listed in the manifest.
     pub fn run(&self, store: &Store, context: &Context, watcher: Watcher) -> Result<Vec<Folder>> {
-        let jobs = self.missing(store, context);
+        let slowed = self.slowed(store, context);
+        let jobs = self.needed(store, &slowed);
         if let Some(largest) = jobs.iter().max_by_key(|job| job.memory()) {
             context.admit(&largest.describe(), largest.memory())?;
         }
@@ -79,7 +83,7 @@ impl Batch {
             let mut folders: Vec<Folder> =
                 self.plans.iter().map(|(plan, path)| Folder::create(path, plan)).try_collect()?;
             inform(format!("{} stages to compute", jobs.len()));
-            self.slowed(store, context).keys().for_each(|key| store.forget(key));
+            slowed.keys().for_each(|key| store.forget(key));
             let timed = self.plans.iter().any(|(plan, _)| plan.spec.timed);
             let outcomes = schedule::run(&jobs, timed, store, context, watcher);
             checkpoint()?;
