@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use linfa::traits::Predict;
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2, ShapeBuilder};
 use rayon::prelude::*;
 use strum::{IntoStaticStr, VariantArray};
 use tne_context::{Error, Progress, Result};
@@ -17,7 +17,7 @@ use tne_numeric::{Auto, Seed, check};
 
 pub use self::scores::Predictions;
 pub use self::split::{NodeSplit, Part, Parts};
-use crate::logistic::OneVsRest;
+use crate::logistic::{OneVsRest, Problem};
 use crate::{Measure, Metric};
 
 /// The largest table of labelled nodes by labels.
@@ -111,10 +111,19 @@ impl Classify {
         self.splits.iter().try_for_each(NodeSplit::check)?;
         let repeats = self.split_count();
         let progress = Progress::start("classifying", repeats);
+        let prepared = self.prepare(vectors, labels, seed)?;
         let repeat = |repeat: usize| {
             let Parts { train, scored } = self.split(labels, seed, repeat)?;
-            let rows: Vec<u32> = scored.iter().map(|&i| labels.nodes[i]).collect();
-            let odds = label_odds(&self.classifier, vectors, labels, &train, &rows)?;
+            let odds = match &prepared {
+                Some(problem) => {
+                    let has = label_table(labels, &train, scored.len())?;
+                    problem.odds(&self.classifier.train_on(problem, &train, has.view())?, &scored)
+                }
+                None => {
+                    let rows: Vec<u32> = scored.iter().map(|&i| labels.nodes[i]).collect();
+                    label_odds(&self.classifier, vectors, labels, &train, &rows)?
+                }
+            };
             let truths: Vec<&[u32]> = scored.iter().map(|&i| &labels.sets[i]).collect();
             let predictions = Predictions::new(odds.view(), &truths, self.protocol);
             let value = |metric: Metric| match metric {
@@ -135,6 +144,21 @@ impl Classify {
             measures.extend(wave.collect::<Result<Vec<Vec<Measure>>>>()?.concat());
         }
         Ok(measures)
+    }
+
+    /// What the fits of random splits share, since they draw alike from the same nodes.
+    fn prepare(
+        &self,
+        vectors: ArrayView2<f32>,
+        labels: &JoinedLabels,
+        seed: Seed,
+    ) -> Result<Option<Problem>> {
+        if !self.splits.is_empty() {
+            return Ok(None);
+        }
+        let Parts { train, scored } = self.split(labels, seed, 0)?;
+        let typical = label_table(labels, &train, scored.len())?;
+        Ok(self.classifier.prepare(|| select_rows(vectors, labels.nodes.iter().copied()), typical.view()))
     }
 
     /// A note on the nodes or labels that the splits can't use, if there are any.
@@ -179,19 +203,25 @@ pub fn label_odds(
     train: &[usize],
     rows: &[u32],
 ) -> Result<Array2<f32>> {
-    let (nodes, classes) = (train.len() + rows.len(), labels.classes.len());
+    let has = label_table(labels, train, rows.len())?;
+    let fitted =
+        classifier.train(select_rows(vectors, train.iter().map(|&i| labels.nodes[i])).view(), has.view())?;
+    Ok(fitted.predict(&select_rows(vectors, rows.iter().copied())))
+}
+
+/// Which labels the nodes at the positions `train` have, unless they are too many with `scored` more nodes.
+fn label_table(labels: &JoinedLabels, train: &[usize], scored: usize) -> Result<Array2<bool>> {
+    let (nodes, classes) = (train.len() + scored, labels.classes.len());
     if nodes * classes > MAX_CELLS {
         return Err(Error::unsuitable(format!(
             "{nodes} nodes by {classes} labels are more than the limit of {MAX_CELLS} cells"
         )));
     }
-    let mut has = Array2::from_elem((train.len(), classes), false);
+    let mut has = Array2::from_elem((train.len(), classes).f(), false);
     for (row, &i) in train.iter().enumerate() {
         labels.sets[i].iter().for_each(|&label| has[(row, label as usize)] = true);
     }
-    let fitted =
-        classifier.train(select_rows(vectors, train.iter().map(|&i| labels.nodes[i])).view(), has.view())?;
-    Ok(fitted.predict(&select_rows(vectors, rows.iter().copied())))
+    Ok(has)
 }
 
 impl Protocol {
@@ -203,12 +233,6 @@ impl Protocol {
         } else {
             odds.iter().filter(|&&odds| odds > 0.0).count()
         };
-        let mut labels: Vec<u32> = (0..odds.len() as u32).collect();
-        if count < labels.len() {
-            labels.select_nth_unstable_by(count, likelier);
-            labels.truncate(count);
-        }
-        labels.sort_unstable_by(likelier);
-        labels
+        (0..odds.len() as u32).k_smallest_by(count, likelier).collect()
     }
 }

@@ -8,7 +8,7 @@
 use bytemuck::cast_slice;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use rayon::prelude::*;
 use tne_context::{Result, checkpoint};
 use tne_numeric::kernel::{COLUMNS, Coefficients, add_scaled, combine, dot, dots, load, sigmoid, store};
@@ -21,19 +21,23 @@ const MAX_ITERATIONS: usize = 1000;
 const TOLERANCE: f32 = 2e-5;
 /// Rows that stay in the nearest cache while all labels pass over them.
 const BLOCK: usize = 32;
+/// Fewer labels than this would wait for the features to come from memory.
+const FEWEST_TOGETHER: usize = 8;
 /// The rows that the preconditioner is estimated from, for each feature.
 const SAMPLE_PER_FEATURE: usize = 4;
 
-/// The features with a last column for the intercept, and the preconditioner T T'.
-struct Problem {
+/// Rows laid out for fits to any of their subsets of about one size.
+pub(crate) struct Problem {
+    /// Centred, with a last column for the intercept.
     features: Rows,
+    means: Array1<f32>,
+    /// T T'. It steers the search, and has no say in where the minimum is.
     preconditioner: Rows,
-    penalty: f32,
+    pub c: f64,
 }
 
 /// One label's state. Vectors over the training rows are padded with zeros.
 struct Label {
-    index: usize,
     /// 1 where a row has the label, -1 where it hasn't.
     signs: Rows,
     scores: Rows,
@@ -46,84 +50,85 @@ struct Label {
     done: bool,
 }
 
-/// The classifier, and whether every label converged.
-pub(super) fn fit(x: ArrayView2<f32>, y: ArrayView2<bool>, c: f64) -> Result<(Classifier, bool)> {
-    let (rows, dim) = x.dim();
-    let rarer = |label: usize| {
-        let count = y.column(label).iter().filter(|&&has| has).count();
-        (count as f32, count.min(rows - count) as f32)
-    };
-    let means = x.mean_axis(Axis(0)).expect("a mixed label has rows");
-    let mut features = Rows::zeros(rows, dim + 1);
-    for (row, values) in x.rows().into_iter().enumerate() {
-        let (centred, one) = features.values_mut(row).split_at_mut(dim);
-        ndarray::Zip::from(centred)
-            .and(values)
-            .and(&means)
-            .for_each(|centred, value, mean| *centred = value - mean);
-        one[0] = 1.0;
-    }
-    let mean_share = (0..y.ncols()).map(|label| f64::from(rarer(label).1)).sum::<f64>() / y.len() as f64;
-    let problem = Problem {
-        preconditioner: preconditioner(&features, 0.25 * mean_share, c),
-        features,
-        penalty: 1.0 / c as f32,
-    };
-
-    let start = |index: usize| {
-        let (count, rarer) = rarer(index);
-        let (mut signs, mut scores, mut weights) =
-            (Rows::zeros(1, rows), Rows::zeros(1, rows), Rows::zeros(1, dim + 1));
-        signs
-            .values_mut(0)
-            .iter_mut()
-            .zip(y.column(index))
-            .for_each(|(sign, &has)| *sign = if has { 1.0 } else { -1.0 });
-        weights.values_mut(0)[dim] = (count / (rows as f32 - count)).ln();
-        scores.values_mut(0).fill(weights.values(0)[dim]);
-        let zeros = Rows::zeros(1, dim + 1);
-        Label {
-            index,
-            signs,
-            scores,
-            weights,
-            direction: zeros.clone(),
-            gradient: zeros,
-            slope: 0.0,
-            least_gain: TOLERANCE * rarer,
-            done: false,
-        }
-    };
-    let mut labels: Vec<Label> = (0..y.ncols()).map(start).collect();
-    // No label's arithmetic depends on which others it is grouped with.
-    let per_thread = labels.len().div_ceil(rayon::current_num_threads()).min(64);
-    labels.par_chunks_mut(per_thread).for_each(|labels| problem.solve(labels));
-    checkpoint()?;
-
-    let mut fitted =
-        Classifier { weights: Array2::zeros((dim, y.ncols())), intercepts: Array1::zeros(y.ncols()) };
-    for label in &labels {
-        let weights = ndarray::aview1(&label.weights.values(0)[..dim]);
-        fitted.weights.column_mut(label.index).assign(&weights);
-        fitted.intercepts[label.index] = label.weights.values(0)[dim] - weights.dot(&means);
-    }
-    Ok((fitted, labels.iter().all(|label| label.done)))
-}
-
-fn preconditioner(features: &Rows, curvature: f64, c: f64) -> Rows {
+/// T T' for fits to `rows` of the `features`.
+fn preconditioner(features: &Rows, rows: usize, curvature: f64, c: f64) -> Rows {
     let step = (features.count() / (SAMPLE_PER_FEATURE * features.dim())).max(1);
     let sample = Rows::from_array(features.view().slice(s![..;step, ..]));
-    let mut hessian = dense::inner(&sample, &sample) * (curvature * step as f64);
+    let mut hessian = dense::inner(&sample, &sample) * (curvature * rows as f64 / sample.count() as f64);
     hessian.diag_mut().slice_mut(s![..-1]).mapv_inplace(|entry| entry + 1.0 / c);
     let whitening = Rows::from_array(dense::whitening(&hessian).t().mapv(|x| x as f32).view());
     Rows::from_array(dense::inner(&whitening, &whitening).mapv(|x| x as f32).view())
 }
 
 impl Problem {
-    fn solve(&self, labels: &mut [Label]) {
-        let (rows, dim, width) = (self.features.count(), self.features.dim(), self.features.width());
-        let (features, preconditioner): (Vec<_>, Vec<_>) =
-            (self.features.iter().collect(), self.preconditioner.iter().collect());
+    /// For the rows `x`, and fits to labels that are like `typical` in their number of rows and their rarity.
+    pub fn new(x: ArrayView2<f32>, typical: ArrayView2<bool>, c: f64) -> Self {
+        let (rows, dim) = x.dim();
+        let means = x.mean_axis(Axis(0)).unwrap_or_else(|| Array1::zeros(dim));
+        let mut features = Rows::zeros(rows, dim + 1);
+        for (row, values) in x.rows().into_iter().enumerate() {
+            let (centred, one) = features.values_mut(row).split_at_mut(dim);
+            ndarray::Zip::from(centred)
+                .and(values)
+                .and(&means)
+                .for_each(|centred, value, mean| *centred = value - mean);
+            one[0] = 1.0;
+        }
+        let rarer = typical.columns().into_iter().map(|has| class_sizes(has).into_iter().min().unwrap_or(0));
+        let mean_share = rarer.sum::<usize>().max(1) as f64 / typical.len().max(1) as f64;
+        let preconditioner = preconditioner(&features, typical.nrows().max(1), 0.25 * mean_share, c);
+        Self { features, means, preconditioner, c }
+    }
+
+    /// The number of features.
+    pub fn dim(&self) -> usize {
+        self.means.len()
+    }
+
+    /// The classifier for some `rows` with the labels `y`, and whether every label converged.
+    pub fn fit(&self, rows: &[usize], y: ArrayView2<bool>) -> Result<(Classifier, bool)> {
+        let (dim, features) = (self.dim(), self.rows(rows));
+        let mut labels: Vec<Label> = y.columns().into_iter().map(|has| Label::new(has, dim)).collect();
+        // No label's arithmetic depends on which others it is grouped with.
+        let per_thread = labels.len().div_ceil(rayon::current_num_threads()).clamp(FEWEST_TOGETHER, 64);
+        labels.par_chunks_mut(per_thread).for_each(|labels| self.solve(&features, labels));
+        checkpoint()?;
+
+        let mut fitted =
+            Classifier { weights: Array2::zeros((dim, y.ncols())), intercepts: Array1::zeros(y.ncols()) };
+        for (index, label) in labels.iter().enumerate() {
+            let weights = ndarray::aview1(&label.weights.values(0)[..dim]);
+            fitted.weights.column_mut(index).assign(&weights);
+            fitted.intercepts[index] = label.weights.values(0)[dim] - weights.dot(&self.means);
+        }
+        Ok((fitted, labels.iter().all(|label| label.done)))
+    }
+
+    /// The log-odds of each label for some `rows`.
+    pub fn odds(&self, fitted: &Classifier, rows: &[usize]) -> Array2<f32> {
+        let labels = fitted.intercepts.len();
+        let mut weights = Rows::zeros(labels, self.dim() + 1);
+        weights.view_mut().slice_mut(s![.., ..-1]).assign(&fitted.weights.t());
+        weights
+            .view_mut()
+            .column_mut(self.dim())
+            .assign(&(self.means.dot(&fitted.weights) + &fitted.intercepts));
+        let (weights, stride) = (weights.iter().collect::<Vec<_>>(), labels.next_multiple_of(COLUMNS));
+        let mut odds = vec![0.0; rows.len() * stride];
+        odds.par_chunks_mut(BLOCK * stride).zip(rows.par_chunks(BLOCK)).for_each(|(odds, rows)| {
+            vectorised!(simd => dots(simd, &self.rows(rows), &weights, odds));
+        });
+        let odds = Array2::from_shape_vec((rows.len(), stride), odds).expect("the shape fits the storage");
+        odds.slice_move(s![.., ..labels])
+    }
+
+    fn rows(&self, rows: &[usize]) -> Vec<&[Lanes]> {
+        rows.iter().map(|&row| self.features.row(row)).collect()
+    }
+
+    fn solve(&self, features: &[&[Lanes]], labels: &mut [Label]) {
+        let (rows, dim, width) = (features.len(), self.features.dim(), self.features.width());
+        let (preconditioner, penalty) = (self.preconditioner.iter().collect::<Vec<_>>(), 1.0 / self.c as f32);
         // Residuals and then the directions' scores, a row for each running label.
         let mut by_row = Rows::zeros(labels.len(), rows);
         let (mut gradients, mut steepest) = (Rows::zeros(labels.len(), dim), Rows::zeros(labels.len(), dim));
@@ -140,7 +145,7 @@ impl Problem {
                     *residual = store(-sign * sigmoid(simd, -sign * load(simd, score)));
                 }
                 gradients.row_mut(slot).fill(Lanes::default());
-                add_scaled(simd, gradients.row_mut(slot), self.penalty, label.weights.row(0));
+                add_scaled(simd, gradients.row_mut(slot), penalty, label.weights.row(0));
                 gradients.values_mut(slot)[dim - 1] = 0.0;
             }
             for (block, sources) in features.chunks(BLOCK).enumerate() {
@@ -160,13 +165,31 @@ impl Problem {
                 }
             }
             for (slot, label) in running.iter_mut().enumerate() {
-                label.advance(simd, by_row.row(slot), self.penalty);
+                label.advance(simd, by_row.row(slot), penalty);
             }
         });
     }
 }
 
+/// How many rows have a label, and how many haven't.
+fn class_sizes(has: ArrayView1<bool>) -> [usize; 2] {
+    let count = has.iter().filter(|&&has| has).count();
+    [count, has.len() - count]
+}
+
 impl Label {
+    /// Starts from the best intercept alone.
+    fn new(has: ArrayView1<bool>, dim: usize) -> Self {
+        let [with, without] = class_sizes(has).map(|size| size as f32);
+        let [mut signs, mut scores] = [(); 2].map(|()| Rows::zeros(1, has.len()));
+        let [mut weights, direction, gradient] = [(); 3].map(|()| Rows::zeros(1, dim + 1));
+        signs.values_mut(0).iter_mut().zip(has).for_each(|(sign, &has)| *sign = if has { 1.0 } else { -1.0 });
+        weights.values_mut(0)[dim] = (with / without).ln();
+        scores.values_mut(0).fill(weights.values(0)[dim]);
+        let least_gain = TOLERANCE * with.min(without);
+        Self { signs, scores, weights, direction, gradient, slope: 0.0, least_gain, done: false }
+    }
+
     /// Sets the next direction, by Polak and Ribière's rule.
     #[inline(always)]
     fn turn<S: Simd>(&mut self, simd: S, gradient: &[Lanes], steepest: &[Lanes]) {

@@ -17,6 +17,7 @@ use strum::{IntoStaticStr, VariantArray};
 use tne_context::{Error, Result, checkpoint};
 use tne_numeric::{Auto, Rows, check, dense};
 
+pub(crate) use self::joint::Problem;
 pub(crate) use self::penalty::folds;
 
 /// The intercept of a label that all or none of the training rows have.
@@ -81,20 +82,51 @@ impl OneVsRest {
         Ok(Classifier { weights: fitted.weights * scale, ..fitted })
     }
 
+    /// The rows `x` made ready for many fits to labels like `typical`, if those can share their work.
+    pub(crate) fn prepare(
+        &self,
+        x: impl FnOnce() -> Array2<f32>,
+        typical: ArrayView2<bool>,
+    ) -> Option<Problem> {
+        let c = self.c.fixed().filter(|_| self.solver == Solver::Joint)?;
+        Some(Problem::new(x().view(), typical, c))
+    }
+
+    /// Fits some `rows` of a prepared `problem` to rows of labels `y`.
+    pub(crate) fn train_on(
+        &self,
+        problem: &Problem,
+        rows: &[usize],
+        y: ArrayView2<bool>,
+    ) -> Result<Classifier> {
+        self.train_mixed(problem.dim(), y, problem.c, |y| problem.fit(rows, y))
+    }
+
     fn train_with(&self, x: ArrayView2<f32>, y: ArrayView2<bool>, c: f64) -> Result<Classifier> {
+        self.train_mixed(x.ncols(), y, c, |y| match self.solver {
+            Solver::Joint => Problem::new(x, y, c).fit(&Vec::from_iter(0..x.nrows()), y),
+            Solver::Linfa => Ok((fit_each(x, y, c)?, true)),
+        })
+    }
+
+    /// Gives `fit` the labels that some rows have and some haven't. It says whether they converged.
+    fn train_mixed(
+        &self,
+        dim: usize,
+        y: ArrayView2<bool>,
+        c: f64,
+        fit: impl FnOnce(ArrayView2<bool>) -> Result<(Classifier, bool)>,
+    ) -> Result<Classifier> {
         let counts = y.fold_axis(ndarray::Axis(0), 0, |count, &has| count + usize::from(has));
         let intercepts = counts.mapv(|count| if count == 0 { -CERTAIN } else { CERTAIN });
-        let mut all = Classifier { weights: Array2::zeros((x.ncols(), y.ncols())), intercepts };
+        let mut all = Classifier { weights: Array2::zeros((dim, y.ncols())), intercepts };
         let mixed: Vec<usize> =
             (0..y.ncols()).filter(|&label| (1..y.nrows()).contains(&counts[label])).collect();
         if mixed.is_empty() {
             return Ok(all);
         }
-        let y = Array2::from_shape_fn((y.nrows(), mixed.len()), |(row, column)| y[(row, mixed[column])]);
-        let (fitted, converged) = match self.solver {
-            Solver::Joint => joint::fit(x, y.view(), c)?,
-            Solver::Linfa => (fit_each(x, y.view(), c)?, true),
-        };
+        let by_label = y.t().select(ndarray::Axis(0), &mixed);
+        let (fitted, converged) = fit(by_label.t())?;
         // Stopping early acts as a stronger penalty, which is wrong only if the user named the penalty.
         if !converged && self.c.fixed().is_some() {
             return Err(Error::setting(
