@@ -23,12 +23,15 @@ const CACHED_LANES: usize = 1 << 15;
 /// Draws new `topics` for `walks`.
 pub(super) fn resample(walks: &Walks, topics: &mut [u16], alpha: f32, counts: &Counts, stream: &mut Stream) {
     // A fixed width lets the loops over lanes unroll.
-    match counts.by_node.width() {
-        1 => vectorised!(simd => sample::<_, 1>(simd, walks, topics, alpha, counts, stream)),
-        2 => vectorised!(simd => sample::<_, 2>(simd, walks, topics, alpha, counts, stream)),
-        5 => vectorised!(simd => sample::<_, 5>(simd, walks, topics, alpha, counts, stream)),
-        _ => vectorised!(simd => sample::<_, MAX_WIDTH>(simd, walks, topics, alpha, counts, stream)),
+    macro_rules! with_width {
+        ($($width:literal)*) => {
+            match counts.by_node.width() {
+                $($width => vectorised!(simd => sample::<_, $width>(simd, walks, topics, alpha, counts, stream)),)*
+                _ => vectorised!(simd => sample::<_, MAX_WIDTH>(simd, walks, topics, alpha, counts, stream)),
+            }
+        };
     }
+    with_width!(1 2 3 4 5 6 7)
 }
 
 /// One walk's side of the odds.
@@ -56,7 +59,7 @@ impl Walk {
     }
 }
 
-/// `WIDTH` is the number of lanes of topics, or else [`MAX_WIDTH`].
+/// `WIDTH` is the number of lanes of topics.
 #[inline(always)]
 fn sample<S: Simd, const WIDTH: usize>(
     simd: S,
@@ -66,7 +69,6 @@ fn sample<S: Simd, const WIDTH: usize>(
     counts: &Counts,
     stream: &mut Stream,
 ) {
-    let width = if WIDTH == MAX_WIDTH { counts.by_node.width().min(MAX_WIDTH) } else { WIDTH };
     let (nodes, table, beta) = (walks.items(), counts.by_node.lanes(), counts.beta);
     let topics = &mut topics[..nodes.len()];
     let last_topic = counts.by_node.dim() as u16 - 1;
@@ -74,13 +76,13 @@ fn sample<S: Simd, const WIDTH: usize>(
         .map(|row| from_fn(|part| row.lanes().get(part).copied().unwrap_or_default()));
     let factors = scales.map(|scales: Lanes| Lanes(scales.0.map(|scale| alpha * scale)));
     let empty = Walk { counts: [Lanes([alpha; LANES]); MAX_WIDTH], factors, running: factors };
-    let (mut held, mut rows) = ([empty; LANES], [&table[..width]; LANES]);
+    let (mut held, mut rows) = ([empty; LANES], [&table[..WIDTH]; LANES]);
     for first in (0..walks.len()).step_by(LANES) {
         let spans: [_; LANES] =
             from_fn(|d| if first + d < walks.len() { walks.span(first + d) } else { 0..0 });
         for (span, walk) in spans.iter().zip(&mut held) {
-            walk.counts[..width].copy_from_slice(&empty.counts[..width]);
-            walk.factors[..width].copy_from_slice(&empty.factors[..width]);
+            walk.counts[..WIDTH].copy_from_slice(&empty.counts[..WIDTH]);
+            walk.factors[..WIDTH].copy_from_slice(&empty.factors[..WIDTH]);
             topics[span.clone()].iter().for_each(|&topic| walk.add(topic, 1.0, *cell(&mut scales, topic)));
         }
         let ahead = spans[LANES - 1].end.saturating_sub(spans[0].start);
@@ -89,7 +91,7 @@ fn sample<S: Simd, const WIDTH: usize>(
                 || (0..LANES).map(|d| (d, spans[d].start + step)).filter(|&(d, at)| at < spans[d].end);
             // Each loop goes through all walks, so that single numbers are stored long before vectors read them.
             for (d, at) in turns() {
-                rows[d] = &table[nodes[at] as usize * width..][..width];
+                rows[d] = &table[nodes[at] as usize * WIDTH..][..WIDTH];
                 // The position's own count leaves the walk, the topic and the node.
                 let with = cast_slice::<_, f32>(rows[d])[usize::from(topics[at])] + beta;
                 held[d].add(topics[at], -1.0, *cell(&mut own_scales, topics[at]) * (with - 1.0) / with);
@@ -97,14 +99,14 @@ fn sample<S: Simd, const WIDTH: usize>(
             if table.len() > CACHED_LANES {
                 // The same step of the next walks.
                 let next = turns().filter_map(|(_, at)| nodes.get(at + ahead));
-                next.for_each(|&node| table[node as usize * width..][..width].iter().for_each(prefetch));
+                next.for_each(|&node| table[node as usize * WIDTH..][..WIDTH].iter().for_each(prefetch));
             }
             let mut sums = [f32x16::splat(simd, 0.0); LANES];
             for ((walk, row), total) in held.iter_mut().zip(rows).zip(&mut sums) {
                 let mut sum = f32x16::splat(simd, 0.0);
-                for (part, of_node) in row[..width].iter().enumerate() {
+                for (part, of_node) in row[..WIDTH].iter().enumerate() {
                     sum = (load(simd, of_node) + beta).mul_add(load(simd, &walk.factors[part]), sum);
-                    if part + 1 < width {
+                    if part + 1 < WIDTH {
                         walk.running[part] = store(sum);
                     }
                 }
@@ -113,7 +115,7 @@ fn sample<S: Simd, const WIDTH: usize>(
             let (lanes, rests) = pick_lanes(simd, sums, stream);
             for (d, at) in turns() {
                 let (walk, old, lane) = (&mut held[d], topics[at], lanes[d] as usize % LANES);
-                let passed = walk.running[..width - 1].iter().filter(|sums| sums.0[lane] <= rests[d]).count();
+                let passed = walk.running[..WIDTH - 1].iter().filter(|sums| sums.0[lane] <= rests[d]).count();
                 // Rounding can leave the draw just past the last topic.
                 let new = (lane + passed * LANES) as u16;
                 let new = select_unpredictable(new <= last_topic, new, old);
