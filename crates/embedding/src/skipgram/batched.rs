@@ -13,7 +13,8 @@ use tne_context::{Progress, Result};
 use tne_numeric::kernel::{add_scaled, load, store, sum_lanes};
 use tne_numeric::{Lanes, Ragged, Rows, prefetch, vectorised};
 
-use super::group::{CENTRES, Changes, Group, WALKS};
+use super::changes::Changes;
+use super::group::{CENTRES, Group, WALKS};
 use super::pace::Pace;
 use super::text::Token;
 use super::{Model, Text};
@@ -29,8 +30,6 @@ const TIMED_BLOCKS: usize = 4;
 const MAX_PULL: f64 = 0.5;
 /// The longest change that one tile may make to a row. Only extreme settings reach it.
 const MAX_CHANGE: f32 = 1.0;
-/// Matrices of fewer lanes than this stay in the caches unasked.
-const CACHED_LANES: usize = 1 << 17;
 /// How many changes ahead their rows are requested from memory.
 const LOOKAHEAD: usize = 16;
 
@@ -39,16 +38,13 @@ struct Batches<'a> {
     groups: Vec<Group>,
     /// The highest learning rate of each input row and each context row.
     caps: [Vec<f32>; 2],
-    fetch: bool,
 }
 
 pub(super) fn train(text: &Text, model: &mut Model) -> Result<()> {
     let progress = Progress::start("skip-gram", text.steps());
     let count = 1 << (text.corpus.node_count() / (NODES_PER_WALK * WALKS)).clamp(1, MAX_GROUPS).ilog2();
-    let fetch = model.contexts.lanes().len() > CACHED_LANES;
-    let groups = (0..count).map(|group| Group::new(text.seed.derive("noise").stream(group), fetch)).collect();
-    let mut batches =
-        Batches { text, groups, caps: rate_caps(text, count * WALKS, model.inputs.count()), fetch };
+    let groups = (0..count).map(|group| Group::new(text.seed.derive("noise").stream(group))).collect();
+    let mut batches = Batches { text, groups, caps: rate_caps(text, count * WALKS, model.inputs.count()) };
     let mut pace = Pace::default();
     // Inside the pool, handing a batch to the other threads costs far less.
     rayon::scope(|_| {
@@ -85,14 +81,14 @@ impl Batches<'_> {
                     1
                 });
                 work.for_each(|(group, sentences)| group.differentiate(text, model, sentences, first));
-                apply(model, groups, rate, &self.caps, self.fetch, threads);
+                apply(model, groups, rate, &self.caps, threads);
             }
         }
     }
 }
 
 /// Adds the groups' changes to the model. Each thread owns a range of rows of both matrices.
-fn apply(model: &mut Model, groups: &[Group], rate: f32, caps: &[Vec<f32>; 2], fetch: bool, threads: usize) {
+fn apply(model: &mut Model, groups: &[Group], rate: f32, caps: &[Vec<f32>; 2], threads: usize) {
     let width = model.inputs.width();
     let owners: Vec<_> =
         ranges(&mut model.inputs, threads).zip(ranges(&mut model.contexts, threads)).collect();
@@ -110,7 +106,7 @@ fn apply(model: &mut Model, groups: &[Group], rate: f32, caps: &[Vec<f32>; 2], f
                 }
                 vectorised!(simd => {
                     for (index, &(slot, row)) in own[..count].iter().enumerate() {
-                        if fetch && index + LOOKAHEAD < count {
+                        if index + LOOKAHEAD < count {
                             rows[own[index + LOOKAHEAD].1 * width..][..width].iter().for_each(prefetch);
                         }
                         let rate = rate.min(caps[side][first + row]);

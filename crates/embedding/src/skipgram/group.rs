@@ -5,12 +5,11 @@
 //! inputs from *different* walks form a tile and share one set of draws, weighted to keep the
 //! expected gradient. Inputs of one walk are alike, and would all push a shared draw the same way.
 
-use std::hint::select_unpredictable;
-
 use bytemuck::{cast_slice, cast_slice_mut};
 use tne_numeric::kernel::{COLUMNS, Coefficients, Simd, combine, dots, load, sigmoid, store};
-use tne_numeric::{LANES, Lanes, Rows, Stream, prefetch, vectorised};
+use tne_numeric::{LANES, Lanes, Stream, vectorised};
 
+use super::changes::{Changes, Gathered};
 use super::text::Token;
 use super::{Model, Text};
 
@@ -22,15 +21,6 @@ pub(super) const CENTRES: usize = 16;
 const DRAWS: usize = 16;
 /// The positions that a negative tile stands for, at most. With 80, F1 falls by up to 0.005.
 const POSITIONS_PER_TILE: usize = 40;
-const HASH_BITS: u32 = 9;
-
-/// Gradients for some rows of a matrix. A row may occur more than once.
-pub(super) struct Changes {
-    pub rows: Vec<u32>,
-    pub lanes: Vec<Lanes>,
-    /// Where each row last stood in a tile, by its hash. A collision only lists a row twice.
-    places: [u32; 1 << HASH_BITS],
-}
 
 /// The end of one walk's tile in the group's inputs, contexts and weights.
 #[derive(Clone, Copy, Default)]
@@ -52,13 +42,12 @@ pub(super) struct Group {
     /// The weight of a pair by the context's place, around a centre in the middle.
     profile: Vec<f32>,
     stream: Stream,
-    fetch: bool,
 }
 
 impl Group {
-    pub fn new(stream: Stream, fetch: bool) -> Self {
+    pub fn new(stream: Stream) -> Self {
         let (inputs, contexts, tiles, weights, masses, scores, columns, profile) = Default::default();
-        Self { inputs, contexts, tiles, weights, masses, scores, columns, profile, stream, fetch }
+        Self { inputs, contexts, tiles, weights, masses, scores, columns, profile, stream }
     }
 
     /// Computes the changes for the positions from `first` on in each of `sentences`.
@@ -76,14 +65,12 @@ impl Group {
             self.contexts.rows.extend(draws.map(|node| node as u32));
         }
 
-        let (inputs, contexts) = (
-            self.inputs.gather(&model.inputs, self.fetch),
-            self.contexts.gather(&model.contexts, self.fetch),
-        );
+        let mut inputs = self.inputs.gather(&model.inputs);
+        let mut contexts = self.contexts.gather(&model.contexts);
         vectorised!(simd => {
-            self.positives(simd, &inputs, &contexts);
-            let draws = &contexts[contexts.len() - negative_tiles * DRAWS..];
-            self.negatives(simd, &inputs, draws, text.params.negative as f32 / DRAWS as f32);
+            self.positives(simd, &mut inputs, &mut contexts);
+            let weight = text.params.negative as f32 / DRAWS as f32;
+            self.negatives(simd, &inputs.rows, &mut contexts, negative_tiles, weight);
         });
     }
 
@@ -136,11 +123,11 @@ impl Group {
     }
 
     #[inline(always)]
-    fn positives<S: Simd>(&mut self, simd: S, inputs: &[&[Lanes]], contexts: &[&[Lanes]]) {
+    fn positives<S: Simd>(&mut self, simd: S, inputs: &mut Gathered, contexts: &mut Gathered) {
         let mut start = TileEnd::default();
         for &end in &self.tiles {
             let (inputs, contexts) =
-                (&inputs[start.inputs..end.inputs], &contexts[start.contexts..end.contexts]);
+                (inputs.take(start.inputs..end.inputs), contexts.take(start.contexts..end.contexts));
             let (weights, width) = (&self.weights[start.weights..end.weights], inputs[0].len());
             self.scores.resize(self.scores.len().max(weights.len()), Lanes::default());
             dots(simd, inputs, contexts, cast_slice_mut(&mut self.scores));
@@ -169,11 +156,19 @@ impl Group {
     }
 
     #[inline(always)]
-    fn negatives<S: Simd>(&mut self, simd: S, inputs: &[&[Lanes]], draws: &[&[Lanes]], weight: f32) {
-        let (tiles, first_draw) = (draws.len() / DRAWS, self.contexts.rows.len() - draws.len());
+    fn negatives<S: Simd>(
+        &mut self,
+        simd: S,
+        inputs: &[&[Lanes]],
+        contexts: &mut Gathered,
+        tiles: usize,
+        weight: f32,
+    ) {
+        let first_draw = self.contexts.rows.len() - tiles * DRAWS;
         let mut members = Vec::with_capacity(POSITIONS_PER_TILE);
         self.scores.resize(self.scores.len().max(POSITIONS_PER_TILE), Lanes::default());
-        for (tile, draws) in draws.chunks(DRAWS).enumerate() {
+        for tile in 0..tiles {
+            let draws = contexts.take(first_draw + tile * DRAWS..first_draw + (tile + 1) * DRAWS);
             // Inputs lie walk by walk, so a stride mixes the walks.
             members.clear();
             members.extend(inputs[tile..].iter().step_by(tiles));
@@ -194,41 +189,5 @@ impl Group {
             let out = &mut self.contexts.lanes[(first_draw + tile * DRAWS) * width..];
             combine::<_, false>(simd, Coefficients::columns(factors, DRAWS, DRAWS), &members, out, width);
         }
-    }
-}
-
-impl Default for Changes {
-    fn default() -> Self {
-        Self { rows: Vec::new(), lanes: Vec::new(), places: [0; _] }
-    }
-}
-
-impl Changes {
-    /// Adds the `rows` of a tile, and sets `slots` to their positions in it. Repeated rows share one.
-    #[inline(always)]
-    fn add_tile(&mut self, rows: impl Iterator<Item = u32>, slots: &mut [usize]) {
-        let (from, mut count) = (self.rows.len(), 0);
-        self.rows.resize(from + slots.len(), 0);
-        let tile = &mut self.rows[from..];
-        for (slot, row) in slots.iter_mut().zip(rows) {
-            let place = &mut self.places[(row.wrapping_mul(0x9e37_79b9) >> (32 - HASH_BITS)) as usize];
-            // Written without a branch, which would be mispredicted.
-            tile[count] = row;
-            let earlier = (*place as usize).min(count);
-            *slot = select_unpredictable(tile[earlier] == row, earlier, count);
-            *place = *slot as u32;
-            count += usize::from(*slot == count);
-        }
-        self.rows.truncate(from + count);
-    }
-
-    /// Makes room for the gradients, and returns the rows of `matrix` that they belong to.
-    fn gather<'m>(&mut self, matrix: &'m Rows, fetch: bool) -> Vec<&'m [Lanes]> {
-        self.lanes.resize(self.lanes.len().max(self.rows.len() * matrix.width()), Lanes::default());
-        let rows: Vec<_> = self.rows.iter().map(|&row| matrix.row(row as usize)).collect();
-        if fetch {
-            rows.iter().copied().flatten().for_each(prefetch);
-        }
-        rows
     }
 }

@@ -11,6 +11,7 @@
 //! -sigmoid(u . c') c', and the context rows by the same factors times u.
 
 mod batched;
+mod changes;
 mod group;
 mod pace;
 mod plain;
