@@ -30,10 +30,11 @@ class Looks:
 
 
 def _by_row(what: str, given: Any, graph: Any, nodes: Nodes) -> list[Any]:
-    if isinstance(given, str) and not node_attribute(graph, given):
+    attribute = node_attribute(graph, given)
+    if isinstance(given, str) and not attribute:
         raise ValueError(f"`{what}` names an attribute of the nodes of `graph`, and there is no {given!r}")
     values: list[Any] = [None] * len(nodes)
-    for node, value in by_node(what, node_attribute(graph, given) or given, nodes):
+    for node, value in by_node(what, attribute or given, nodes):
         if (position := nodes.get(node)) is not None:
             values[nodes.rows[position]] = value
     if all(value is None for value in values):
