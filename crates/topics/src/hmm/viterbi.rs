@@ -95,3 +95,38 @@ fn largest_product<S: Simd>(simd: S, a: &[Lanes], b: &[Lanes]) -> (usize, f32) {
     }
     (place, top)
 }
+
+#[cfg(test)]
+mod tests {
+    use tne_numeric::Seed;
+
+    use super::*;
+
+    /// Weights over several orders of magnitude, so that most states are passed over.
+    fn peaked(rows: usize, k: usize, seed: u64) -> Rows {
+        let mut matrix = Rows::uniform(rows, k, 1.0, Seed::new(seed));
+        matrix.view_mut().mapv_inplace(|x| x.powi(16) + 1e-3);
+        matrix
+    }
+
+    #[test]
+    fn no_sequence_is_likelier_than_the_decoded_one() {
+        let walks = Walks::from_lengths([12], (0..12).collect());
+        for (k, seed) in (1..60).step_by(3).zip((0..).step_by(3)) {
+            let (chain, emissions) =
+                (Chain::new(peaked(1, k, seed), peaked(k, k, seed + 1)), peaked(12, k, seed + 2));
+            let weight = |t: usize, from: usize, to: usize| {
+                let step = if t == 0 { chain.start.values(0) } else { chain.forward.values(from) };
+                f64::from(step[to]) * f64::from(emissions.values(t)[to])
+            };
+            let best = (0..12).fold(vec![1.0; k], |best, t| {
+                let into = |to| (0..k).map(|from| best[from] * weight(t, from, to)).fold(0.0, f64::max);
+                (0..k).map(into).collect()
+            });
+            let states = Viterbi::new(&chain).decode(&walks, &emissions);
+            let found: f64 =
+                (0..12).map(|t| weight(t, states[t.max(1) - 1].into(), states[t].into())).product();
+            assert!(found > 0.9999 * best.into_iter().fold(0.0, f64::max), "{k} states");
+        }
+    }
+}
