@@ -51,6 +51,28 @@ fn two_classes() -> JoinedLabels {
 }
 
 #[test]
+fn random_splits_score_as_the_same_splits_do_when_given() {
+    let labels: Labels = (0..900).map(|node| (node.to_string(), (node % 3).to_string())).collect();
+    let (labels, seed) = (labels.join(&Names::numbered(900)).unwrap(), Seed::new(0));
+    let mut x = Rows::uniform(900, 60, 1.0, seed).into_array();
+    for ((node, column), x) in x.indexed_iter_mut() {
+        *x = (*x + f32::from(node % 3 == column)) / (1 + column) as f32;
+    }
+    for (c, train_ratio) in [(1.0, 0.5), (1.0, 0.03), (100.0, 0.03), (1e4, 0.03)] {
+        let classifier = OneVsRest { c: c.into(), ..OneVsRest::default() };
+        let task = Classify { train_ratio, repeats: 4, classifier, ..Classify::default() };
+        let given = |repeat: usize| {
+            let Parts { train, scored } = task.split(&labels, seed, repeat).unwrap();
+            let [train, test] = [train, scored].map(|part| part.iter().map(|&i| labels.nodes[i]).collect());
+            NodeSplit { train, test, validation: Vec::new() }
+        };
+        let apart = task.clone().on_splits((0..4).map(given).collect());
+        let [shared, apart] = [task, apart].map(|task| task.measures(x.view(), &labels, seed).unwrap());
+        assert!(shared.iter().zip(apart).all(|(a, b)| (a.value - b.value).abs() < 0.005), "c = {c}");
+    }
+}
+
+#[test]
 fn validation_stays_inside_each_repeats_training_nodes() {
     let (labels, task) = (two_classes(), Classify { train_ratio: 0.29, ..Classify::default() });
     for repeat in 0..5 {

@@ -17,7 +17,7 @@ use tne_numeric::{Auto, Seed, check};
 
 pub use self::scores::Predictions;
 pub use self::split::{NodeSplit, Part, Parts};
-use crate::logistic::{OneVsRest, Problem};
+use crate::logistic::OneVsRest;
 use crate::{Measure, Metric};
 
 /// The largest table of labelled nodes by labels.
@@ -111,7 +111,9 @@ impl Classify {
         self.splits.iter().try_for_each(NodeSplit::check)?;
         let repeats = self.split_count();
         let progress = Progress::start("classifying", repeats);
-        let prepared = self.prepare(vectors, labels, seed)?;
+        // Random splits draw alike from the same rows, which the user's own need not.
+        let prepared =
+            self.splits.is_empty().then(|| self.classifier.prepare(vectors, &labels.nodes)).flatten();
         let repeat = |repeat: usize| {
             let Parts { train, scored } = self.split(labels, seed, repeat)?;
             let odds = match &prepared {
@@ -144,21 +146,6 @@ impl Classify {
             measures.extend(wave.collect::<Result<Vec<Vec<Measure>>>>()?.concat());
         }
         Ok(measures)
-    }
-
-    /// What the fits of random splits share, since they draw alike from the same nodes.
-    fn prepare(
-        &self,
-        vectors: ArrayView2<f32>,
-        labels: &JoinedLabels,
-        seed: Seed,
-    ) -> Result<Option<Problem>> {
-        if !self.splits.is_empty() {
-            return Ok(None);
-        }
-        let Parts { train, scored } = self.split(labels, seed, 0)?;
-        let typical = label_table(labels, &train, scored.len())?;
-        Ok(self.classifier.prepare(|| select_rows(vectors, labels.nodes.iter().copied()), typical.view()))
     }
 
     /// A note on the nodes or labels that the splits can't use, if there are any.

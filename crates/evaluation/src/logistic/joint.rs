@@ -5,6 +5,10 @@
 //! T' (h X'X + I/C) T = I, where h is a typical curvature of the loss. Scores are linear in the
 //! step, so each label's line search is exact and needs no further product.
 
+use std::collections::HashMap;
+use std::f64::consts::SQRT_2;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use bytemuck::cast_slice;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
@@ -26,13 +30,15 @@ const FEWEST_TOGETHER: usize = 8;
 /// The rows that the preconditioner is estimated from, for each feature.
 const SAMPLE_PER_FEATURE: usize = 4;
 
-/// Rows laid out for fits to any of their subsets of about one size.
+/// Rows laid out for fits to any of their subsets.
 pub(crate) struct Problem {
     /// Centred, with a last column for the intercept.
     features: Rows,
     means: Array1<f32>,
-    /// T T'. It steers the search, and has no say in where the minimum is.
-    preconditioner: Rows,
+    /// The mean of x x' over a sample of the rows.
+    gram: Array2<f64>,
+    /// T T' for each curvature so far. It steers the search, and has no say in where the minimum is.
+    preconditioners: Mutex<HashMap<u64, Arc<Rows>>>,
     pub c: f64,
 }
 
@@ -50,19 +56,8 @@ struct Label {
     done: bool,
 }
 
-/// T T' for fits to `rows` of the `features`.
-fn preconditioner(features: &Rows, rows: usize, curvature: f64, c: f64) -> Rows {
-    let step = (features.count() / (SAMPLE_PER_FEATURE * features.dim())).max(1);
-    let sample = Rows::from_array(features.view().slice(s![..;step, ..]));
-    let mut hessian = dense::inner(&sample, &sample) * (curvature * rows as f64 / sample.count() as f64);
-    hessian.diag_mut().slice_mut(s![..-1]).mapv_inplace(|entry| entry + 1.0 / c);
-    let whitening = Rows::from_array(dense::whitening(&hessian).t().mapv(|x| x as f32).view());
-    Rows::from_array(dense::inner(&whitening, &whitening).mapv(|x| x as f32).view())
-}
-
 impl Problem {
-    /// For the rows `x`, and fits to labels that are like `typical` in their number of rows and their rarity.
-    pub fn new(x: ArrayView2<f32>, typical: ArrayView2<bool>, c: f64) -> Self {
+    pub fn new(x: ArrayView2<f32>, c: f64) -> Self {
         let (rows, dim) = x.dim();
         let means = x.mean_axis(Axis(0)).unwrap_or_else(|| Array1::zeros(dim));
         let mut features = Rows::zeros(rows, dim + 1);
@@ -74,10 +69,27 @@ impl Problem {
                 .for_each(|centred, value, mean| *centred = value - mean);
             one[0] = 1.0;
         }
-        let rarer = typical.columns().into_iter().map(|has| class_sizes(has).into_iter().min().unwrap_or(0));
-        let mean_share = rarer.sum::<usize>().max(1) as f64 / typical.len().max(1) as f64;
-        let preconditioner = preconditioner(&features, typical.nrows().max(1), 0.25 * mean_share, c);
-        Self { features, means, preconditioner, c }
+        let step = (rows / (SAMPLE_PER_FEATURE * features.dim())).max(1);
+        let sample = Rows::from_array(features.view().slice(s![..;step, ..]));
+        let gram = dense::inner(&sample, &sample) / sample.count() as f64;
+        Self { features, means, gram, preconditioners: Mutex::default(), c }
+    }
+
+    /// T T' for a fit to the labels `y`.
+    fn preconditioner(&self, y: ArrayView2<bool>) -> Arc<Rows> {
+        let rarer = y.columns().into_iter().map(|has| class_sizes(has).into_iter().min().unwrap_or(0));
+        let curvature = 0.25 * rarer.sum::<usize>() as f64 / y.ncols() as f64;
+        // The nearest power of two will do, and is the same for fits that are alike.
+        let rounded = (curvature * SQRT_2).to_bits() & f64::INFINITY.to_bits();
+        let known = || self.preconditioners.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(preconditioner) = known().get(&rounded) {
+            return preconditioner.clone();
+        }
+        let mut hessian = &self.gram * f64::from_bits(rounded);
+        hessian.diag_mut().slice_mut(s![..-1]).mapv_inplace(|entry| entry + 1.0 / self.c);
+        let whitening = Rows::from_array(dense::whitening(&hessian).t().mapv(|x| x as f32).view());
+        let product = Rows::from_array(dense::inner(&whitening, &whitening).mapv(|x| x as f32).view());
+        known().entry(rounded).or_insert(Arc::new(product)).clone()
     }
 
     /// The number of features.
@@ -87,11 +99,11 @@ impl Problem {
 
     /// The classifier for some `rows` with the labels `y`, and whether every label converged.
     pub fn fit(&self, rows: &[usize], y: ArrayView2<bool>) -> Result<(Classifier, bool)> {
-        let (dim, features) = (self.dim(), self.rows(rows));
+        let (dim, features, preconditioner) = (self.dim(), self.rows(rows), self.preconditioner(y));
         let mut labels: Vec<Label> = y.columns().into_iter().map(|has| Label::new(has, dim)).collect();
         // No label's arithmetic depends on which others it is grouped with.
         let per_thread = labels.len().div_ceil(rayon::current_num_threads()).clamp(FEWEST_TOGETHER, 64);
-        labels.par_chunks_mut(per_thread).for_each(|labels| self.solve(&features, labels));
+        labels.par_chunks_mut(per_thread).for_each(|labels| self.solve(&features, &preconditioner, labels));
         checkpoint()?;
 
         let mut fitted =
@@ -126,9 +138,9 @@ impl Problem {
         rows.iter().map(|&row| self.features.row(row)).collect()
     }
 
-    fn solve(&self, features: &[&[Lanes]], labels: &mut [Label]) {
+    fn solve(&self, features: &[&[Lanes]], preconditioner: &Rows, labels: &mut [Label]) {
         let (rows, dim, width) = (features.len(), self.features.dim(), self.features.width());
-        let (preconditioner, penalty) = (self.preconditioner.iter().collect::<Vec<_>>(), 1.0 / self.c as f32);
+        let (preconditioner, penalty) = (preconditioner.iter().collect::<Vec<_>>(), 1.0 / self.c as f32);
         // Residuals and then the directions' scores, a row for each running label.
         let mut by_row = Rows::zeros(labels.len(), rows);
         let (mut gradients, mut steepest) = (Rows::zeros(labels.len(), dim), Rows::zeros(labels.len(), dim));

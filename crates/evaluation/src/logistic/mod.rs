@@ -22,6 +22,9 @@ pub(crate) use self::penalty::folds;
 
 /// The intercept of a label that all or none of the training rows have.
 const CERTAIN: f32 = 1e4;
+/// For rows with a spread of 1. Under a weaker penalty, a fit stops short of the minimum unless its
+/// preconditioner comes from its own rows.
+const MAX_SHARED_C: f64 = 250.0;
 
 /// How the objective is minimised.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
@@ -82,14 +85,11 @@ impl OneVsRest {
         Ok(Classifier { weights: fitted.weights * scale, ..fitted })
     }
 
-    /// The rows `x` made ready for many fits to labels like `typical`, if those can share their work.
-    pub(crate) fn prepare(
-        &self,
-        x: impl FnOnce() -> Array2<f32>,
-        typical: ArrayView2<bool>,
-    ) -> Option<Problem> {
+    /// Some `rows` of `vectors` made ready for fits to many subsets, if those can share their work.
+    pub(crate) fn prepare(&self, vectors: ArrayView2<f32>, rows: &[u32]) -> Option<Problem> {
         let c = self.c.fixed().filter(|_| self.solver == Solver::Joint)?;
-        Some(Problem::new(x().view(), typical, c))
+        let x = dense::select_rows(vectors, rows.iter().copied());
+        (c * penalty::spread(x.view()) <= MAX_SHARED_C).then(|| Problem::new(x.view(), c))
     }
 
     /// Fits some `rows` of a prepared `problem` to rows of labels `y`.
@@ -104,7 +104,7 @@ impl OneVsRest {
 
     fn train_with(&self, x: ArrayView2<f32>, y: ArrayView2<bool>, c: f64) -> Result<Classifier> {
         self.train_mixed(x.ncols(), y, c, |y| match self.solver {
-            Solver::Joint => Problem::new(x, y, c).fit(&Vec::from_iter(0..x.nrows()), y),
+            Solver::Joint => Problem::new(x, c).fit(&Vec::from_iter(0..x.nrows()), y),
             Solver::Linfa => Ok((fit_each(x, y, c)?, true)),
         })
     }
