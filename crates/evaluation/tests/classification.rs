@@ -54,11 +54,11 @@ fn two_classes() -> JoinedLabels {
 fn random_splits_score_as_the_same_splits_do_when_given() {
     let labels: Labels = (0..900).map(|node| (node.to_string(), (node % 3).to_string())).collect();
     let (labels, seed) = (labels.join(&Names::numbered(900)).unwrap(), Seed::new(0));
-    let mut x = Rows::uniform(900, 60, 1.0, seed).into_array();
+    let mut x = Rows::uniform(900, 120, 1.0, seed).into_array();
     for ((node, column), x) in x.indexed_iter_mut() {
-        *x = (*x + f32::from(node % 3 == column)) / (1 + column) as f32;
+        *x = (*x + f32::from(node % 3 == column)) * if column < 10 { 1.0 } else { 0.05 };
     }
-    for (c, train_ratio) in [(1.0, 0.5), (1.0, 0.03), (100.0, 0.03), (1e4, 0.03)] {
+    for (c, train_ratio) in [(1.0, 0.5), (1.0, 0.03), (100.0, 0.03), (1e3, 0.03)] {
         let classifier = OneVsRest { c: c.into(), ..OneVsRest::default() };
         let task = Classify { train_ratio, repeats: 4, classifier, ..Classify::default() };
         let given = |repeat: usize| {
