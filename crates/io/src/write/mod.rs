@@ -2,6 +2,7 @@
 
 pub mod embedding;
 mod npz;
+mod spellings;
 pub mod split;
 pub mod tables;
 pub mod topics;

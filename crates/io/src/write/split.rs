@@ -1,13 +1,14 @@
 //! A link split as files, for other people's methods.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde_json::json;
 use tne_context::Result;
 use tne_evaluation::links::{Pairs, Split};
 
-use super::tables;
+use super::tables::{self, Style};
 use crate::output::Staged;
 use crate::version;
 
@@ -22,29 +23,29 @@ pub struct SplitFiles {
 impl SplitFiles {
     /// The files of `split`.
     pub fn new(split: &Split) -> Self {
-        let in_memory = |write: &dyn Fn(&mut Vec<u8>) -> io::Result<()>| {
+        let spellings = Style::Csv.spellings(split.graph.names());
+        let pairs = |pairs: &Pairs, out: &mut Vec<u8>| {
+            let labelled = [(&pairs.edges, 1), (&pairs.non_edges, 0)].into_iter();
+            let rows =
+                labelled.flat_map(|(pairs, label)| pairs.iter().map(move |&(u, v)| ([u, v], Some(label))));
+            writeln!(out, "source,target,label")?;
+            spellings.write_pairs(rows, out)
+        };
+        let file = |(name, content): (&'static str, Option<&Pairs>)| {
             let mut bytes = Vec::new();
-            write(&mut bytes).expect("memory can be written");
-            bytes
-        };
-        let pairs = |pairs: &Pairs| {
-            let name = |node: u32| &split.graph.names()[node as usize];
-            let rows = || {
-                let labelled = [(&pairs.edges, 1), (&pairs.non_edges, 0)].into_iter();
-                labelled.flat_map(|(pairs, label)| {
-                    pairs.iter().map(move |&(u, v)| (vec![name(u), name(v)], vec![label]))
-                })
+            let written = match content {
+                Some(content) => pairs(content, &mut bytes),
+                None => tables::edges(&split.graph, Style::SpacedLikeCsv, &mut bytes),
             };
-            in_memory(&|out| tables::csv(["source", "target", "label"], rows(), out))
+            written.expect("memory can be written");
+            (name, bytes)
         };
-        let files = vec![
-            (
-                "train.edgelist",
-                in_memory(&|out| tables::edges(&split.graph, tables::Style::SpacedLikeCsv, out)),
-            ),
-            ("train_pairs.csv", pairs(&split.train)),
-            ("test_pairs.csv", pairs(&split.test)),
+        let files = [
+            ("train.edgelist", None),
+            ("train_pairs.csv", Some(&split.train)),
+            ("test_pairs.csv", Some(&split.test)),
         ];
+        let files: Vec<_> = files.into_par_iter().map(file).collect();
         let checksum =
             tne_datasets::sha256(files.iter().map(|(_, bytes)| &bytes[..]).collect::<Vec<_>>().concat());
         Self { files, checksum }

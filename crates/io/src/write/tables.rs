@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::io::{BufWriter, Result, Write};
 
 use itertools::Itertools;
-use tne_graph::Graph;
+use tne_graph::{Graph, Names};
 
+use super::spellings::Spellings;
 use crate::formula::guard;
 
 /// Refuses a name for a CSV file that would pass it off as another format.
@@ -61,7 +62,7 @@ pub(super) fn field(text: &str) -> Cow<'_, str> {
 }
 
 /// A name as a field between spaces: in quotes if it would be split or taken for a comment.
-pub(super) fn word(name: &str) -> Cow<'_, str> {
+fn word(name: &str) -> Cow<'_, str> {
     let plain =
         !name.contains(|c: char| c.is_whitespace() || ",;|\"".contains(c)) && !name.starts_with(['#', '%']);
     if plain { name.into() } else { quoted(name) }
@@ -78,27 +79,25 @@ pub enum Style {
     SpacedLikeCsv,
 }
 
+impl Style {
+    pub(super) fn spellings(self, names: &Names) -> Spellings {
+        match self {
+            Self::Csv => Spellings::new(names, b',', |name| field(name).into()),
+            Self::Spaced => Spellings::new(names, b' ', |name| word(name).into()),
+            Self::SpacedLikeCsv => Spellings::new(names, b' ', |name| word(&guard(name)).into()),
+        }
+    }
+}
+
 /// Writes the edges of `graph`. With two sides, the first comes first.
 pub fn edges(graph: &Graph, style: Style, mut out: impl Write) -> Result<()> {
     let names = graph.names();
     let rows = graph.edges().map(|(u, v, weight)| {
         let ends = if names.is_second(u) && !graph.is_directed() { [v, u] } else { [u, v] };
-        (ends.map(|node| names[node as usize].as_str()), graph.is_weighted().then_some(weight))
+        (ends, graph.is_weighted().then_some(weight))
     });
     if style == Style::Csv {
-        let header = &["source", "target", "weight"][..2 + usize::from(graph.is_weighted())];
-        return csv(
-            header,
-            rows.map(|(ends, weight)| (ends.to_vec(), weight.into_iter().collect_vec())),
-            out,
-        );
+        writeln!(out, "source,target{}", if graph.is_weighted() { ",weight" } else { "" })?;
     }
-    for (ends, weight) in rows {
-        let [u, v] = ends.map(|name| if style == Style::SpacedLikeCsv { guard(name) } else { name.into() });
-        match weight {
-            Some(weight) => writeln!(out, "{} {} {weight}", word(&u), word(&v))?,
-            None => writeln!(out, "{} {}", word(&u), word(&v))?,
-        }
-    }
-    Ok(())
+    style.spellings(names).write_pairs(rows, out)
 }

@@ -5,21 +5,21 @@ use std::io::{Result, Write};
 use rayon::prelude::*;
 use tne_context::Progress;
 use tne_graph::Names;
-use tne_numeric::Ragged;
 use tne_samplers::Corpus;
 
-use super::tables::word;
+use super::tables::Style;
 
 /// Blocks that are turned into text together.
 const WAVE: usize = 64;
 
 /// Writes every walk of `corpus`.
 pub fn write(corpus: &Corpus, names: &Names, mut out: impl Write) -> Result<()> {
-    let words: Ragged<u8> = names.iter().map(|name| format!("{} ", word(name)).into_bytes()).collect();
+    let spellings = Style::Spaced.spellings(names);
     let text = |block: usize| {
-        let mut text = Vec::new();
-        for walk in corpus.block(block).iter() {
-            walk.iter().for_each(|&node| text.extend_from_slice(&words[node as usize]));
+        let (walks, mut text) = (corpus.block(block), Vec::new());
+        let words = spellings.of(walks.items().iter().copied());
+        for walk in 0..walks.len() {
+            words[walks.span(walk)].iter().for_each(|word| text.extend_from_slice(word));
             text.pop();
             text.push(b'\n');
         }
