@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use itertools::Itertools;
 use rand::seq::SliceRandom;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tne_context::{Error, Result, note};
 use tne_graph::{Graph, Timeline, UnionFind};
@@ -198,9 +199,13 @@ fn non_edges(
         all.truncate(count);
         return Ok(all);
     }
-    let mut seen = HashSet::default();
-    let draws = std::iter::repeat_with(|| {
-        pair(firsts[below(stream, firsts.len())], targets[below(stream, targets.len())])
-    });
-    Ok(draws.filter(is_non_edge).filter(|&pair| seen.insert(pair)).take(count).collect())
+    let mut draw = || pair(firsts[below(stream, firsts.len())], targets[below(stream, targets.len())]);
+    let (mut found, mut seen) = (Vec::with_capacity(count), HashSet::default());
+    seen.reserve(count);
+    while found.len() < count {
+        let drawn = std::iter::repeat_with(&mut draw).take(count - found.len()).collect_vec();
+        let drawn: Vec<Pair> = drawn.into_par_iter().with_min_len(4096).filter(is_non_edge).collect();
+        found.extend(drawn.into_iter().filter(|&pair| seen.insert(pair)));
+    }
+    Ok(found)
 }
