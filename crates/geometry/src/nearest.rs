@@ -8,7 +8,7 @@ use ndarray::ArrayView2;
 use rayon::prelude::*;
 use tne_context::{Progress, Result, checkpoint};
 use tne_numeric::kernel::{COLUMNS, dots};
-use tne_numeric::{Lanes, Ragged, Rows, dense, vectorised};
+use tne_numeric::{Lanes, Ragged, Rows, dense, prefetch, vectorised};
 
 use crate::kmeans;
 
@@ -20,7 +20,7 @@ const SAMPLE_PER_CELL: usize = 16;
 /// A cell this many times the mean size holds vectors so alike that some of them will do.
 const MAX_CROWDING: usize = 12;
 const QUERIES_PER_TASK: usize = 32;
-const TARGETS_PER_TILE: usize = 256;
+const TARGETS_PER_TILE: usize = 16;
 
 /// A node near another.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -192,31 +192,29 @@ impl<A: Fn(u32, u32) -> bool + Sync> Search<'_, A> {
 
     /// Shows `targets` to each of `lists`.
     fn meet(&self, lists: &mut [Shortlist], targets: &[u32]) {
-        const GLANCE: usize = 16;
         let queries = lists.iter().map(|list| self.queries.row(list.query as usize)).collect_vec();
+        queries.iter().copied().flatten().for_each(prefetch);
+        let rows: Vec<&[Lanes]> = targets.iter().map(|&target| self.targets.row(target as usize)).collect();
         let mut tile = vec![0.0; lists.len() * TARGETS_PER_TILE];
-        for targets in targets.chunks(TARGETS_PER_TILE) {
-            let rows: Vec<&[Lanes]> =
-                targets.iter().map(|&target| self.targets.row(target as usize)).collect();
-            let stride = targets.len().next_multiple_of(COLUMNS);
-            vectorised!(simd => {
-                dots(simd, &queries, &rows, &mut tile);
-                for (list, cosines) in lists.iter_mut().zip(tile.chunks(stride)) {
-                    for (cosines, targets) in cosines.chunks(GLANCE).zip(targets.chunks(GLANCE)) {
-                        if !cosines.iter().fold(false, |any, &cosine| any | (cosine > list.least)) {
-                            continue;
-                        }
-                        for (&cosine, &node) in cosines.iter().zip(targets) {
-                            if cosine > list.least && (self.accept)(list.query, node) {
-                                list.found.push(Neighbour { node, cosine });
-                            }
-                        }
-                        if list.found.len() >= 2 * self.count {
-                            list.prune(self.count);
+        vectorised!(simd => {
+            let mut ahead = rows.chunks(TARGETS_PER_TILE).skip(1);
+            for (rows, targets) in rows.chunks(TARGETS_PER_TILE).zip(targets.chunks(TARGETS_PER_TILE)) {
+                ahead.next().unwrap_or_default().iter().copied().flatten().for_each(prefetch);
+                dots(simd, &queries, rows, &mut tile);
+                for (list, cosines) in lists.iter_mut().zip(tile.chunks(rows.len().next_multiple_of(COLUMNS))) {
+                    if !cosines.iter().fold(false, |any, &cosine| any | (cosine > list.least)) {
+                        continue;
+                    }
+                    for (&cosine, &node) in cosines.iter().zip(targets) {
+                        if cosine > list.least && (self.accept)(list.query, node) {
+                            list.found.push(Neighbour { node, cosine });
                         }
                     }
+                    if list.found.len() >= 2 * self.count {
+                        list.prune(self.count);
+                    }
                 }
-            });
-        }
+            }
+        });
     }
 }
