@@ -100,6 +100,12 @@ impl<T> Ragged<T> {
         self.offsets[list]..self.offsets[list + 1]
     }
 
+    /// Starts loading a list's [`Self::span`].
+    #[inline(always)]
+    pub fn prefetch_span(&self, list: usize) {
+        crate::prefetch(&self.offsets[list]);
+    }
+
     /// The items of all lists, end to end.
     #[inline(always)]
     pub fn items(&self) -> &[T] {

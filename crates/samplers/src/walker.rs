@@ -34,10 +34,12 @@ impl<'g> Steps<'g> {
         }
     }
 
-    /// Where `arc` leads.
+    /// Where `arc` leads. That node's arcs are wanted once the other walks have had their turn.
     #[inline(always)]
     pub fn head(&self, arc: usize) -> u32 {
-        self.graph.adjacency().items()[arc]
+        let node = self.graph.adjacency().items()[arc];
+        self.graph.adjacency().prefetch_span(node as usize);
+        node
     }
 }
 
