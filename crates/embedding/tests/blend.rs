@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use ndarray::{Array2, ArrayView2, Axis, s};
-use rand::Rng;
+use rand::RngExt;
 use tne_embedding::{Anchor, Blend, Embedding, NetMf};
 use tne_graph::Graph;
 use tne_numeric::{Rows, Seed};

@@ -81,8 +81,8 @@ impl Cache {
     }
 
     pub(crate) fn write(&self, key: &str, value: &impl Serialize, usage: Usage) -> Result<()> {
-        let content = postcard::to_stdvec(value)?;
-        let mut head = postcard::to_stdvec(&usage)?;
+        let content = postcard::to_vec(value)?;
+        let mut head = postcard::to_vec(&usage)?;
         head.resize(USAGE_BYTES - CHECKSUM_DIGITS, 0);
         output::replace(&self.path(key), |file| {
             [&head, &content].into_iter().try_for_each(|part| {

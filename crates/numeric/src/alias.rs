@@ -1,6 +1,6 @@
 //! Draws from fixed discrete distributions in constant time (Walker 1977; Vose 1991).
 
-use rand::RngCore;
+use rand::Rng;
 use rand::seq::SliceRandom;
 
 use crate::{Stream, below};

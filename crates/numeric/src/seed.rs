@@ -1,6 +1,6 @@
 //! Random streams named after their purpose, so that neither threads nor job order can move them.
 
-use rand::{RngCore, SeedableRng};
+use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};

@@ -61,7 +61,7 @@ impl Features {
         }
         let mut digest = Sha256::new();
         for (node, row) in rows.0.iter().enumerate() {
-            digest.update(format!("{:?} {}", &names[node], row.len()));
+            digest.update(format!("{:?} {}", names[node], row.len()));
             digest.update(
                 row.iter()
                     .flat_map(|&(column, x)| [column, x.to_bits()])

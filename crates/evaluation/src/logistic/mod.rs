@@ -153,10 +153,8 @@ fn fit_each(x: ArrayView2<f32>, y: ArrayView2<bool>, c: f64) -> Result<Classifie
         let model = model
             .fit(&DatasetBase::new(by_column.view(), has))
             .map_err(|error| Error::unsuitable(error.to_string()))?;
-        // linfa-logistic takes the commoner class as the positive one.
-        let sign = if model.labels().pos.class { 1.0 } else { -1.0 };
-        fitted.weights.column_mut(label).assign(&model.params().mapv(|weight| (sign * weight) as f32));
-        fitted.intercepts[label] = (sign * model.intercept()) as f32;
+        fitted.weights.column_mut(label).assign(&model.params().mapv(|weight| weight as f32));
+        fitted.intercepts[label] = model.intercept() as f32;
     }
     Ok(fitted)
 }

@@ -42,7 +42,7 @@ impl Data {
 }
 
 fn hash(value: &impl Serialize) -> String {
-    tne_datasets::sha256(postcard::to_stdvec(value).expect("graphs and labels can be serialised"))
+    tne_datasets::sha256(postcard::to_vec(value).expect("graphs and labels can be serialised"))
 }
 
 impl Deref for Data {

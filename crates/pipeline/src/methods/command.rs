@@ -116,8 +116,7 @@ impl Settable for Command {
 /// The file at `path`, or all in that folder but hidden ones and Python's caches.
 fn files_in(path: PathBuf) -> Vec<PathBuf> {
     let is_content = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "__pycache__")
+        entry.depth() == 0 || !(entry.is_hidden() || entry.file_name() == "__pycache__")
     };
     let entries = walkdir::WalkDir::new(path)
         .follow_links(true)

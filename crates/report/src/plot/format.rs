@@ -92,9 +92,9 @@ fn png(figure: &impl Figure) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, across, down);
     encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(png::Compression::Default);
+    encoder.set_compression(png::Compression::Balanced);
     // Flat colours compress best as they are.
-    encoder.set_filter(png::FilterType::NoFilter);
+    encoder.set_filter(png::Filter::NoFilter);
     encoder.write_header()?.write_image_data(&rgb)?;
     Ok(bytes)
 }

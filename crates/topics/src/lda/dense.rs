@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 use bytemuck::{cast_mut, cast_slice};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u32x16};
-use rand::Rng;
+use rand::RngExt;
 use tne_numeric::kernel::{load, store};
 use tne_numeric::{LANES, Lanes, Stream, prefetch, vectorised};
 use tne_samplers::Walks;
