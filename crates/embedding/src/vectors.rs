@@ -39,8 +39,8 @@ impl Embedding {
         let names: Vec<String> = names.into_iter().map(|name| Names::composed(name).into()).collect();
         let mut order: Vec<usize> = (0..names.len()).collect();
         order.sort_by_key(|&row| Names::order(&names[row]));
-        if let Some(pair) = order.windows(2).find(|pair| names[pair[0]] == names[pair[1]]) {
-            return Err(Error::unsuitable(format!("the node {:?} has two vectors", names[pair[0]])));
+        if let Some(&[row, _]) = order.array_windows().find(|&&[a, b]| names[a] == names[b]) {
+            return Err(Error::unsuitable(format!("the node {:?} has two vectors", names[row])));
         }
         let in_place = order.is_sorted() || vectors.nrows() != names.len();
         let mut names = Names::new(names);

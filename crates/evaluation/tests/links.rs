@@ -27,9 +27,7 @@ fn the_sides_are_disjoint_and_no_walk_crosses_a_held_out_edge() {
 
         let corpus =
             Sampler::Node2vec(Node2vec::default()).sample(&split.graph, &Budget::default(), seed).unwrap();
-        let steps = |walk: &[u32]| {
-            walk.windows(2).map(|step| (step[0].min(step[1]), step[0].max(step[1]))).collect_vec()
-        };
+        let steps = |walk: &[u32]| walk.array_windows().map(|&[u, v]| (u.min(v), u.max(v))).collect_vec();
         let crossed: HashSet<_> =
             corpus.blocks().flat_map(|block| block.iter().flat_map(steps).collect_vec()).collect();
         assert_eq!(crossed, split.train.edges.iter().copied().collect());

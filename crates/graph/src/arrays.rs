@@ -57,9 +57,9 @@ impl Graph {
         if offsets.first() != Some(&0) || offsets.last() != Some(&targets.len()) || !offsets.is_sorted() {
             return Err(Error::unsuitable("offsets must rise from 0 to the number of targets"));
         }
-        let rows = offsets.windows(2).zip(0..);
+        let rows = offsets.array_windows().zip(0..);
         let sources: Vec<u32> =
-            rows.flat_map(|(span, row)| std::iter::repeat_n(row, span[1] - span[0])).collect();
+            rows.flat_map(|([start, end], row)| std::iter::repeat_n(row, end - start)).collect();
         Self::from_arrays(offsets.len() - 1, &sources, targets, weights, directed)
     }
 }

@@ -114,7 +114,7 @@ impl<T> Ragged<T> {
 
     /// The lists in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
-        self.offsets.windows(2).map(|span| &self.items[span[0]..span[1]])
+        self.offsets.array_windows().map(|&[start, end]| &self.items[start..end])
     }
 }
 

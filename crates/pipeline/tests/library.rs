@@ -1,5 +1,6 @@
 //! The library's calls on data in memory.
 
+use std::assert_matches;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -57,7 +58,7 @@ fn every_method_stops_soon_after_it_is_cancelled() {
     let graph = planted();
     for recipe in every_recipe() {
         let recorder = Arc::new(Recorder { cancel_from: Some(1), ..Recorder::default() });
-        assert!(matches!(embed(&graph, &recipe, &observed(&recorder)), Err(Error::Cancelled)), "{recipe:?}");
+        assert_matches!(embed(&graph, &recipe, &observed(&recorder)), Err(Error::Cancelled), "{recipe:?}");
         // Each thread may ask once more.
         assert!(
             recorder.polls.load(Ordering::Relaxed) < 8 + 2 * Context::default().thread_count(),
@@ -91,7 +92,7 @@ fn no_two_parts_of_a_recipe_claim_one_setting() {
     for mut recipe in every_recipe() {
         let mut names: Vec<_> = Form::fields(&mut recipe).iter().map(|field| field.name).collect();
         names.sort_unstable();
-        assert!(names.windows(2).all(|pair| pair[0] != pair[1]), "{names:?}");
+        assert!(names.array_windows().all(|[a, b]| a != b), "{names:?}");
     }
 }
 
@@ -103,7 +104,7 @@ fn errors_are_typed() {
         matches!(embed(&graph, &bad, &Context::default()), Err(Error::Setting { name, .. }) if name == "depth")
     );
     let tight = Context { memory: Some(1000), ..Context::default() };
-    assert!(matches!(embed(&graph, &Recipe::default(), &tight), Err(Error::Memory { budget: 1000, .. })));
+    assert_matches!(embed(&graph, &Recipe::default(), &tight), Err(Error::Memory { budget: 1000, .. }));
     let bare = Graph::from_arrays(3, &[], &[], None, false).unwrap();
-    assert!(matches!(embed(&bare, &Recipe::default(), &Context::default()), Err(Error::Unsuitable(_))));
+    assert_matches!(embed(&bare, &Recipe::default(), &Context::default()), Err(Error::Unsuitable(_)));
 }

@@ -102,7 +102,7 @@ impl Range {
         let values =
             |whole: bool| (0..count as usize).map(|index| self.at(index as f64 * share, whole)).collect_vec();
         // Rounding must not merge any of the values that were asked for.
-        Ok(Some(values(values(true).windows(2).all(|pair| pair[0] != pair[1]))))
+        Ok(Some(values(values(true).array_windows().all(|[a, b]| a != b))))
     }
 }
 

@@ -40,7 +40,7 @@ pub fn features(source: &Source, nodes: &Names, wanted: &[String]) -> Result<(Fe
     };
     let known = (0..nodes.len()).filter(|&node| names.find(&nodes[node]).is_some()).count();
     if known == 0 {
-        return Err(source.error(format!("no row names a node of the graph, such as {:?}", &nodes[0])));
+        return Err(source.error(format!("no row names a node of the graph, such as {:?}", nodes[0])));
     }
     notes.push(Message::from(format!("{} rows, with {}", names.len(), kinds(&columns))).routine());
     notes.extend((known < nodes.len()).then(|| format!("{} nodes have no row", nodes.len() - known).into()));

@@ -173,7 +173,7 @@ impl Reader {
             return Ok(());
         }
         let shape = self.numbers(data)?.iter().map(|&size| size as usize).collect_vec();
-        let own_name = String::from_utf8_lossy(&self.bytes(data)?).into_owned();
+        let own_name = String::from_utf8_lossy_owned(self.bytes(data)?);
         let name = field.unwrap_or(own_name);
         let matrix = match shape[..] {
             [1, 1] if class == STRUCT_CLASS => return self.structure(data, &name),

@@ -48,8 +48,8 @@ impl Matrix {
             return None;
         }
         let mut matrix = Self { rows, columns, entries: Vec::new() };
-        for (line, span) in starts.windows(2).enumerate() {
-            for entry in span[0] as usize..span[1] as usize {
+        for (line, &[start, end]) in starts.array_windows().enumerate() {
+            for entry in start as usize..end as usize {
                 let place = *places.get(entry)? as usize;
                 let (row, column) = if by_columns { (place, line) } else { (line, place) };
                 matrix.push(row, column, *values.get(entry)?)?;

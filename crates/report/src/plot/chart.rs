@@ -113,7 +113,7 @@ impl Chart {
         let xs =
             panel.points.iter().filter_map(|point| point.x).sorted_by(f64::total_cmp).dedup().collect_vec();
         // Values that at least double from one to the next stand at equal distances.
-        let evenly = xs.len() > 2 && xs[0] > 0.0 && xs.windows(2).all(|pair| pair[1] >= 1.9 * pair[0]);
+        let evenly = xs.len() > 2 && xs[0] > 0.0 && xs.array_windows().all(|&[x, next]| next >= 1.9 * x);
         let place = |x: f64| if evenly { xs.partition_point(|&other| other < x) as f64 } else { x };
         let range = padded(xs.iter().map(|&x| place(x)), 0.05);
         let mut chart = Self::frame(canvas, panel).build_cartesian_2d(range, self.scores(panel))?;

@@ -117,7 +117,7 @@ mod tests {
     /// Every state sequence of `walk` with its weight.
     fn paths(chain: &Chain, emissions: &Rows, walk: &[u32]) -> Vec<(Vec<usize>, f32)> {
         let weigh = |path: Vec<usize>| {
-            let moves: f32 = path.windows(2).map(|pair| chain.forward.values(pair[0])[pair[1]]).product();
+            let moves: f32 = path.array_windows().map(|&[from, to]| chain.forward.values(from)[to]).product();
             let emitted: f32 =
                 walk.iter().zip(&path).map(|(&v, &k)| emissions.values(v as usize)[k]).product();
             let weight = chain.start.values(0)[path[0]] * moves * emitted;
@@ -141,8 +141,8 @@ mod tests {
                     walk.iter()
                         .zip(path)
                         .for_each(|(&v, &k)| states.values_mut(v as usize)[k] += weight / total);
-                    path.windows(2)
-                        .for_each(|pair| transitions.values_mut(pair[0])[pair[1]] += weight / total);
+                    path.array_windows()
+                        .for_each(|&[from, to]| transitions.values_mut(from)[to] += weight / total);
                 }
                 best.extend(
                     paths.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0.iter().map(|&k| k as u16),
